@@ -1,0 +1,19 @@
+.DEFAULT_GOAL := build
+.PHONY: build demo test test-go test-long interop fuzz
+
+build:
+	go build -trimpath -o bin/orrery ./cmd/orrery
+
+demo:
+	go run ./cmd/orrery demo
+
+test:: test-go
+
+test-go:
+	go test ./...
+
+# The exhaustive forms of the tests: more seeds, and all of Go's own test programs.
+test-long:
+	ORRERY_LONG=1 go test -timeout 2h ./...
+
+include $(wildcard make/*.mk)

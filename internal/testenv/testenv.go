@@ -1,0 +1,44 @@
+// Package testenv tells tests where their data is and how thorough to be.
+package testenv
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+)
+
+// Long reports whether the slow, exhaustive form of a test was asked for.
+func Long() bool { return os.Getenv("ORRERY_LONG") != "" }
+
+// Root returns the top folder of the checkout.
+func Root(t testing.TB) string {
+	t.Helper()
+	dir, err := os.Getwd()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			return dir
+		}
+		parent := filepath.Dir(dir)
+		if parent == dir {
+			t.Fatal("no go.mod above the test's folder")
+		}
+		dir = parent
+	}
+}
+
+// Shared returns the path of test data that is kept beside the checkout, in
+// ../shared. Without it the test is skipped, except in CI, where it fails.
+func Shared(t testing.TB, name string) string {
+	t.Helper()
+	path := filepath.Join(Root(t), "..", "shared", filepath.FromSlash(name))
+	if _, err := os.Stat(path); err != nil {
+		if os.Getenv("CI") != "" {
+			t.Fatalf("test data is required in CI: %v", err)
+		}
+		t.Skipf("test data is absent: %v", err)
+	}
+	return path
+}
