@@ -1,0 +1,51 @@
+// Package catalogue lists the families that a program knows.
+package catalogue
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/orrery/orrery/mechanisms"
+)
+
+var mu sync.RWMutex
+
+var families = []*mechanisms.Family{}
+
+// All returns the built-in families, then those that were added.
+func All() []*mechanisms.Family {
+	mu.RLock()
+	defer mu.RUnlock()
+	return slices.Clone(families)
+}
+
+// Lookup returns the family of a name.
+func Lookup(name string) (*mechanisms.Family, error) {
+	var names []string
+	for _, f := range All() {
+		if f.Name == name {
+			return f, nil
+		}
+		names = append(names, f.Name)
+	}
+	return nil, fmt.Errorf("this program has no family %q; it has %s", name, strings.Join(names, ", "))
+}
+
+// Add makes a family of your own known, so that its bundles can be built and played.
+func Add(f *mechanisms.Family) error {
+	if f.Name == "" || f.Brief == nil || f.Draw == nil || f.Blank == nil {
+		return fmt.Errorf("family %q needs a Name, Brief, Draw and Blank", f.Name)
+	}
+	if f.Sense != mechanisms.Minimise && f.Sense != mechanisms.Maximise {
+		return fmt.Errorf("family %q needs a Sense", f.Name)
+	}
+	mu.Lock()
+	defer mu.Unlock()
+	if slices.ContainsFunc(families, func(g *mechanisms.Family) bool { return g.Name == f.Name }) {
+		return fmt.Errorf("there is already a family %q", f.Name)
+	}
+	families = append(families, f)
+	return nil
+}

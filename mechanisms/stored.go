@@ -1,0 +1,99 @@
+package mechanisms
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+)
+
+// storedTask is a task as JSON. It holds no optimum, since none would be believed.
+type storedTask[V any] struct {
+	Family  string `json:"family"`
+	Version int    `json:"version"`
+	Size    Size   `json:"size"`
+	Rules   Rules  `json:"rules"`
+	Public  V      `json:"public"`
+	Hidden  V      `json:"hidden"`
+}
+
+func (t *Task) encode() ([]byte, error) {
+	public, hidden := t.problem.Values()
+	return json.Marshal(storedTask[any]{t.family.Name, t.family.Version, t.size, t.rules, public, hidden})
+}
+
+// MarshalJSON returns the task with its hidden values, as [Family.Decode] reads it.
+func (t *Task) MarshalJSON() ([]byte, error) { return slices.Clone(t.stored), nil }
+
+// Decode reads a task from JSON and solves it again.
+func (f *Family) Decode(data []byte) (*Task, error) { return f.decode(data, nil) }
+
+func (f *Family) decode(data []byte, override Rules) (*Task, error) {
+	var s storedTask[json.RawMessage]
+	if err := json.Unmarshal(data, &s); err != nil {
+		return nil, fmt.Errorf("the task is not readable: %w", err)
+	}
+	switch {
+	case s.Public == nil || s.Hidden == nil:
+		return nil, errors.New(`a task needs "public" and "hidden" values`)
+	case s.Family != f.Name:
+		return nil, fmt.Errorf("the task is of family %q, not %s", s.Family, f.Name)
+	case s.Version != f.Version:
+		return nil, fmt.Errorf("the task is of %s version %d, and this program has version %d", f.Name, s.Version, f.Version)
+	}
+	_, rules, err := f.Complete(nil, overlay(s.Rules, override))
+	if err != nil {
+		return nil, err
+	}
+	p := f.Blank(rules)
+	public, hidden := p.Values()
+	if err := decodeStrictly(s.Public, public); err != nil {
+		return nil, fmt.Errorf("the task's public values: %w", err)
+	}
+	if err := decodeStrictly(s.Hidden, hidden); err != nil {
+		return nil, fmt.Errorf("the task's hidden values: %w", err)
+	}
+	return f.Solve(p, rules)
+}
+
+// decodeStrictly refuses unknown keys, where a misspelt one would read as zero.
+func decodeStrictly(data []byte, into any) error {
+	d := json.NewDecoder(bytes.NewReader(data))
+	d.DisallowUnknownFields()
+	return d.Decode(into)
+}
+
+// Instance reads and solves the text of an instance file: the family's own
+// format, a task as JSON, or an object that holds one under "task". The seed
+// draws the public values that the family's own format lacks. Rules that are not
+// given are the classical ones.
+func (f *Family) Instance(text string, seed uint64, rules Rules) (*Task, error) {
+	if strings.HasPrefix(strings.TrimSpace(text), "{") {
+		var outer struct{ Task json.RawMessage }
+		if err := json.Unmarshal([]byte(text), &outer); err != nil {
+			return nil, fmt.Errorf("the task is not readable: %w", err)
+		}
+		if outer.Task == nil {
+			outer.Task = []byte(text)
+		}
+		return f.decode(outer.Task, rules)
+	}
+	if f.Import == nil {
+		return nil, fmt.Errorf("%s reads only a task as JSON, as `orrery solve %[1]s --json` prints it", f.Name)
+	}
+	_, rules, err := f.Complete(nil, overlay(f.Classical, rules))
+	if err != nil {
+		return nil, err
+	}
+	return f.firstWithSignal(seed, rules, func(r *Rand) (Problem, error) { return f.Import(text, r, rules) })
+}
+
+func overlay(base, top Rules) Rules {
+	rules := Rules{}
+	maps.Copy(rules, base)
+	maps.Copy(rules, top)
+	return rules
+}
