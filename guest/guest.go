@@ -124,13 +124,17 @@ func State[T any](f func() T) {
 // Move asks the referee to make a move, and returns the values that it reveals.
 // An error means that the move is illegal and was not made.
 func Move(name string, args ...int) ([]int, error) {
-	request := append(make([]byte, 0, 32), name...)
+	request := append(append(append(make([]byte, 0, 32), `["`...), name...), '"')
 	for _, a := range args {
-		request = strconv.AppendInt(append(request, ' '), int64(a), 10)
+		request = strconv.AppendInt(append(request, ','), int64(a), 10)
 	}
-	reply := hostMove(request)
-	if reply[0] != '[' {
-		return nil, errors.New(string(reply[1:]))
+	reply := hostMove(append(request, ']'))
+	if reply[0] == '"' {
+		var reason string
+		if err := json.Unmarshal(reply, &reason); err != nil {
+			return nil, err
+		}
+		return nil, errors.New(reason)
 	}
 	var values []int
 	err := json.Unmarshal(reply, &values)

@@ -14,4 +14,4 @@ var source embed.FS
 func Source() fs.FS { return source }
 
 // hostMove refuses every move: a native build, which serves to vet a guest, has no referee.
-func hostMove([]byte) []byte { return []byte("!there is no referee outside the sandbox") }
+func hostMove([]byte) []byte { return []byte(`"there is no referee outside the sandbox"`) }
