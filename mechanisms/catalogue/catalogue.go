@@ -8,11 +8,14 @@ import (
 	"sync"
 
 	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/mechanisms/knapsack"
 )
 
 var mu sync.RWMutex
 
-var families = []*mechanisms.Family{}
+var families = []*mechanisms.Family{
+	knapsack.Family,
+}
 
 // All returns the built-in families, then those that were added.
 func All() []*mechanisms.Family {
