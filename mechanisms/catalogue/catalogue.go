@@ -8,12 +8,16 @@ import (
 	"sync"
 
 	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/mechanisms/inventory"
 	"github.com/orrery/orrery/mechanisms/knapsack"
+	"github.com/orrery/orrery/mechanisms/routing"
 )
 
 var mu sync.RWMutex
 
 var families = []*mechanisms.Family{
+	inventory.Family,
+	routing.Family,
 	knapsack.Family,
 }
 
