@@ -34,8 +34,8 @@ type MoveForm struct {
 	// Doc says what the move does and costs, and when it is illegal.
 	Doc  string
 	Args []Field
-	// Reply describes the values revealed, in order. If there are more values
-	// than fields, the last field covers the rest.
+	// Reply describes the values revealed, in order. The last field covers
+	// all values from its place on, which may be many or none.
 	Reply []Field
 }
 

@@ -18,7 +18,6 @@ func brief(s subject) error {
 	if err := wellFormed(b); err != nil {
 		return err
 	}
-	var played []mechanisms.Move
 	err := s.each(func(x sample) error {
 		for _, p := range []mechanisms.Problem{x.problem, x.problem.Informed()} {
 			public, err := parse(publicValues(p))
@@ -31,13 +30,12 @@ func brief(s subject) error {
 		}
 		return x.walk(func(at position) error {
 			if n := len(at.moves); n > 0 {
-				played = append(played, at.moves[n-1])
 				form, err := b.Form(at.moves[n-1])
 				if err != nil {
 					return err
 				}
 				reply := at.replies[n-1]
-				if len(reply) < len(form.Reply) || len(form.Reply) == 0 && len(reply) > 0 || !isPortable(reply...) {
+				if len(reply) < len(form.Reply)-1 || len(form.Reply) == 0 && len(reply) > 0 || !isPortable(reply...) {
 					return fmt.Errorf("the reply is %v, and the Brief describes %d values below 2^53", reply, len(form.Reply))
 				}
 			}
@@ -52,20 +50,30 @@ func brief(s subject) error {
 		return err
 	}
 	for _, form := range b.Moves {
-		if !uses(played, form.Name) && !s.everPlayed(form.Name) {
-			return fmt.Errorf("the Brief has a move %s that no policy makes", form.Name)
+		if !s.repliesInFull(form) {
+			return fmt.Errorf("no move %s was accepted with the reply that the Brief describes", form.Name)
 		}
 	}
 	return nil
 }
 
-// everPlayed reports whether some random play makes a move.
-func (s subject) everPlayed(name string) bool {
-	for seed := range 200 {
-		if x, err := s.draw(seed, s.small()); err == nil {
-			if moves, _ := x.task.Moves(mechanisms.Random, mechanisms.Hidden, uint64(seed)); uses(moves, name) {
-				return true
+// repliesInFull reports whether a move is ever accepted with a value for each field of its reply.
+func (s subject) repliesInFull(form mechanisms.MoveForm) bool {
+	found := errors.New("found")
+	for seed := range 50 {
+		x, err := s.draw(seed, nil)
+		if err != nil {
+			return false
+		}
+		if errors.Is(x.walk(func(at position) error {
+			for _, m := range x.attempts(at) {
+				if reply, err := at.ref.Clone().Move(m); err == nil && m.Name == form.Name && len(reply) >= len(form.Reply) {
+					return found
+				}
 			}
+			return nil
+		}), found) {
+			return true
 		}
 	}
 	return false
