@@ -10,7 +10,10 @@ import (
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/mechanisms/inventory"
 	"github.com/orrery/orrery/mechanisms/knapsack"
+	"github.com/orrery/orrery/mechanisms/negotiation"
 	"github.com/orrery/orrery/mechanisms/routing"
+	"github.com/orrery/orrery/mechanisms/search"
+	"github.com/orrery/orrery/mechanisms/stopping"
 )
 
 var mu sync.RWMutex
@@ -18,7 +21,10 @@ var mu sync.RWMutex
 var families = []*mechanisms.Family{
 	inventory.Family,
 	routing.Family,
+	negotiation.Family,
 	knapsack.Family,
+	stopping.Family,
+	search.Family,
 }
 
 // All returns the built-in families, then those that were added.

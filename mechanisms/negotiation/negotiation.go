@@ -28,7 +28,7 @@ var Family = &mechanisms.Family{
 	},
 	Rules: []mechanisms.RuleSwitch{
 		{Name: "prices", Options: []string{"concede", "harden"}, Doc: "whether sellers ask less or more as rounds pass"},
-		{Name: "sellers", Options: []string{"leave", "stay"}, Doc: "whether sellers walk away when their patience ends"},
+		{Name: "patience", Options: []string{"limited", "endless"}, Doc: "whether sellers walk away or stay"},
 	},
 	Brief: brief,
 	Draw:  draw,
@@ -62,7 +62,7 @@ type problem struct {
 }
 
 func blank(rules mechanisms.Rules) *problem {
-	return &problem{public: public{concede: rules["prices"] == "concede", leave: rules["sellers"] == "leave"}}
+	return &problem{public: public{concede: rules["prices"] == "concede", leave: rules["patience"] == "limited"}}
 }
 
 func draw(r *mechanisms.Rand, size mechanisms.Size, rules mechanisms.Rules) mechanisms.Problem {
