@@ -10,10 +10,14 @@ import (
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/mechanisms/inventory"
 	"github.com/orrery/orrery/mechanisms/knapsack"
+	"github.com/orrery/orrery/mechanisms/lp"
 	"github.com/orrery/orrery/mechanisms/negotiation"
+	"github.com/orrery/orrery/mechanisms/qp"
 	"github.com/orrery/orrery/mechanisms/routing"
+	"github.com/orrery/orrery/mechanisms/scheduling"
 	"github.com/orrery/orrery/mechanisms/search"
 	"github.com/orrery/orrery/mechanisms/stopping"
+	"github.com/orrery/orrery/mechanisms/tardiness"
 )
 
 var mu sync.RWMutex
@@ -25,6 +29,10 @@ var families = []*mechanisms.Family{
 	knapsack.Family,
 	stopping.Family,
 	search.Family,
+	lp.Family,
+	qp.Family,
+	scheduling.Family,
+	tardiness.Family,
 }
 
 // All returns the built-in families, then those that were added.
