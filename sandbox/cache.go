@@ -1,0 +1,114 @@
+package sandbox
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/singleflight"
+
+	"github.com/orrery/orrery/sandbox/internal/engine"
+)
+
+// What a compiled module and an instance hold besides their code and memory, roughly.
+const (
+	codeOverhead    = 32 << 10
+	machineOverhead = 48 << 10
+)
+
+// shared is the cache of the process.
+var shared = &cache{maxCode: 768 << 20, maxMachines: 192 << 20}
+
+// A cache bounds the bytes in compiled code and in idle machines. A call that
+// finds both in place takes none of its locks.
+type cache struct {
+	maxCode, maxMachines int64
+	machines             atomic.Int64 // bytes
+
+	compiling singleflight.Group
+
+	mu    sync.Mutex // taken before any pool's
+	pools map[cacheKey]*pool
+	code  int64 // bytes
+}
+
+type cacheKey struct {
+	hash   [32]byte
+	engine *engine.Engine
+}
+
+// load returns the pool for m's code, compiling it if need be.
+func (c *cache) load(m *Module) (*pool, error) {
+	key := cacheKey{sha256.Sum256(m.wasm), m.engine}
+	// The limit is part of the name because compile may refuse on account of it.
+	name := fmt.Sprintf("%s %p %d", key.hash, key.engine, m.limits.Memory)
+	found, err, _ := c.compiling.Do(name, func() (any, error) {
+		c.mu.Lock()
+		p := c.pools[key]
+		c.mu.Unlock()
+		if p != nil {
+			return p, m.limits.admit(p.shape.pages.Min)
+		}
+		shape, program, err := compile(m, key.hash)
+		if err != nil {
+			return nil, err
+		}
+		return c.add(key, &pool{cache: c, shape: shape, program: program, size: int64(program.size)}), nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return found.(*pool), nil
+}
+
+// add makes room for p and keeps it, unless the same code has arrived meanwhile.
+func (c *cache) add(key cacheKey, p *pool) *pool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if first := c.pools[key]; first != nil {
+		p.evict()
+		return first
+	}
+	c.code += p.size
+	c.sweep(func() bool { return c.code > c.maxCode }, func(key cacheKey, old *pool) {
+		delete(c.pools, key)
+		c.code -= old.size
+		old.evict()
+	})
+	if c.pools == nil {
+		c.pools = map[cacheKey]*pool{}
+	}
+	p.used.Store(true)
+	c.pools[key] = p
+	return p
+}
+
+// account records a change in the bytes that machines hold, and closes idle
+// ones if there are too many.
+func (c *cache) account(bytes int64) {
+	if c.machines.Add(bytes) <= c.maxMachines {
+		return
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	// Freeing an eighth at a time spreads the cost of the walk.
+	c.sweep(func() bool { return c.machines.Load() > c.maxMachines/8*7 }, func(_ cacheKey, p *pool) {
+		p.closeIdle(0)
+	})
+}
+
+// sweep frees pools in random order while the cache is full. On its first
+// pass it spares those that were used since it last saw them.
+func (c *cache) sweep(full func() bool, free func(cacheKey, *pool)) {
+	for _, spare := range []bool{true, false} {
+		for key, p := range c.pools {
+			if !full() {
+				return
+			}
+			if !p.used.Swap(false) || !spare {
+				free(key, p)
+			}
+		}
+	}
+}

@@ -1,0 +1,31 @@
+package decode
+
+// Limits on the structure of a module. They leave room for what the Go
+// toolchain and clang emit, and stay within what every engine takes.
+const (
+	maxTypes     = 4096
+	maxArity     = 900 // parameters, or results, of one type
+	maxImports   = 256
+	maxFuncs     = 100_000
+	maxGlobals   = 512
+	maxExports   = 10_000
+	maxName      = 4096
+	maxTable     = 1 << 18
+	maxSegments  = 200_000
+	maxPassive   = 256
+	maxPages     = 1 << 16
+	maxBody      = 1 << 20 // bytes of one function
+	maxLocals    = 30_000  // of one function, with its parameters
+	maxAllLocals = 2 << 20
+	maxNesting   = 20_000
+	maxStack     = 30_000
+	maxTargets   = 65_000 // of one br_table
+
+	// maxWork bounds the values that validation pushes and pops. One
+	// instruction can move maxArity of them, so size alone does not.
+	maxWork = 32 << 20
+
+	// maxFlow bounds the sum over functions of variables times joins, which
+	// is what an engine's compiler spends on building SSA form.
+	maxFlow = 64 << 20
+)

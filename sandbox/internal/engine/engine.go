@@ -1,0 +1,76 @@
+// Package engine puts the WebAssembly engines behind one interface. They run
+// only metered modules, which have a single import and numbered exports.
+package engine
+
+import (
+	"errors"
+
+	"github.com/orrery/orrery/internal/wasm"
+)
+
+// The names in a metered module.
+const (
+	HostName     = "host" // of the import, and of its module
+	MemoryName   = "memory"
+	EntryPrefix  = "f"
+	GlobalPrefix = "g"
+)
+
+// RequestWords is the number of i64 parameters of the import. It has two results.
+const RequestWords = 8
+
+// A Module is a metered module.
+type Module struct {
+	Wasm    []byte
+	Entries int
+	Globals []wasm.Type
+}
+
+// A Host serves the import. It reads the request from words, and writes the
+// reply over the first two.
+type Host func(words []uint64)
+
+// An Engine compiles modules. It is safe for concurrent use.
+type Engine struct {
+	Compile func(Module) (Code, error)
+
+	// MaxDepth is the greatest depth limit that the engine's stack holds.
+	MaxDepth int64
+
+	// Slice is the fuel that the engine burns in a fraction of a millisecond.
+	Slice int64
+
+	// Expansion is about how many bytes compiled code holds for each byte of Wasm.
+	Expansion int
+}
+
+// Code is a compiled module. Close it after its instances.
+type Code interface {
+	Instantiate(Host) (Instance, error)
+	Close()
+}
+
+// An Instance serves one goroutine at a time.
+type Instance interface {
+	// Call runs an entry, whose parameters are i32s and then two i64s. Its
+	// result, if any, replaces words[0]. A trap is one of the errors below.
+	Call(entry int, words []uint64) error
+
+	// Memory returns a view that is valid until Grow or Close.
+	Memory() []byte
+	Grow(pages uint32) error
+
+	// Global returns the bits of a global. Those above its width are undefined.
+	Global(index int) uint64
+	SetGlobal(index int, bits uint64)
+
+	Close()
+}
+
+// The traps that instructions raise. Engines draw finer lines, but not the same ones.
+var (
+	ErrBounds      = errors.New("memory access out of bounds")
+	ErrArithmetic  = errors.New("integer division by zero, or a result that does not fit")
+	ErrIndirect    = errors.New("indirect call to a missing function, or to one of another type")
+	ErrUnreachable = errors.New("unreachable code was reached")
+)

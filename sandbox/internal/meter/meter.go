@@ -1,0 +1,208 @@
+// Package meter rewrites a valid module so that it counts its own fuel and
+// depth, makes its NaNs canonical, notes where it writes, and reaches the
+// host through one import. Every engine runs what this package writes.
+//
+// Each function gains two parameters: the depth that is left, and the fuel
+// that its caller has used but not yet taken from the counter.
+package meter
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/orrery/orrery/internal/wasm"
+	"github.com/orrery/orrery/sandbox/internal/decode"
+	"github.com/orrery/orrery/sandbox/internal/engine"
+	"github.com/orrery/orrery/sandbox/internal/image"
+)
+
+// The i64 globals that the host shares with metered code. The guest's own
+// follow them.
+const (
+	GlobalFuel   = iota // what is left of the current slice of fuel
+	GlobalTested        // GlobalFuel as of the last test
+	GlobalDirty         // an image.Dirty
+	GuestGlobals
+)
+
+// The services that metered code asks of the host. A request is the service,
+// GlobalFuel and the arguments. The reply is the result and the new
+// GlobalFuel; if that is negative, the code traps.
+const (
+	ServiceRefill = iota // the slice is spent or, if the argument is negative, the depth
+	ServiceGrow          // memory.grow, by the argument
+	FirstImport
+)
+
+// A Plan says how to connect a module to the host.
+type Plan struct {
+	Services    []uint32 // for each import, from FirstImport on
+	Entries     []uint32 // the functions that the host will call
+	TrackWrites bool
+}
+
+// A Module is a metered module. Its memory starts as zeros, and its mutable
+// globals are for the host to set.
+type Module struct {
+	engine.Module
+
+	// State is the globals that hold state: the guest's mutable ones, then a
+	// flag for each passive segment. State[i] is engine global GuestGlobals+i.
+	State []decode.Global
+
+	// AlwaysDirty covers the writes that GlobalDirty does not.
+	AlwaysDirty image.Dirty
+}
+
+// maxBody is the most code that every engine takes in one function.
+const maxBody = 7 << 20
+
+// Functions of the metered module, ahead of the guest's own.
+const (
+	funcHost = iota
+	funcRefill
+	funcGrow
+	funcBulk
+	funcCopy
+	funcFill
+	funcInit // one for the active segments, then one for each passive segment
+)
+
+type rewriter struct {
+	Module
+	source *decode.Module
+	plan   Plan
+
+	types, funcs, code vector
+
+	guestFuncs uint32   // the new index of the guest's function 0
+	globals    []uint32 // the new index of each mutable global
+	segments   []uint32 // the new index of each segment; 0 is empty, and stands for the active ones
+	flags      uint32   // the global that says whether segment 1 was dropped
+	passive    [][]byte
+	callTypes  map[uint32]uint32 // from the guest's types to those with the added parameters
+}
+
+// Rewrite meters a module.
+func Rewrite(source *decode.Module, plan Plan) (*Module, error) {
+	w := &rewriter{source: source, plan: plan, callTypes: map[uint32]uint32{}}
+	if !plan.TrackWrites {
+		w.AlwaysDirty = image.Everything
+	}
+	w.number()
+	for _, t := range source.Types { // blocks still refer to these
+		w.addType(t)
+	}
+	hostType := w.addType(wasm.FuncType{
+		Params:  slices.Repeat([]wasm.Type{wasm.I64}, engine.RequestWords),
+		Results: []wasm.Type{wasm.I64, wasm.I64},
+	})
+	w.addHelpers()
+	f := &function{rewriter: w}
+	for code := range source.Code() {
+		body := f.rewrite(code)
+		if len(body) > maxBody {
+			return nil, fmt.Errorf("a function exceeds the limit of %d bytes once it is metered", maxBody)
+		}
+		w.addFunc(w.callType(code.Type), body)
+	}
+	w.Wasm = w.encode(hostType)
+	return new(w.Module), nil
+}
+
+// number gives the guest's functions, globals and segments their new indices.
+func (w *rewriter) number() {
+	for _, g := range w.source.Globals {
+		w.globals = append(w.globals, uint32(GuestGlobals+len(w.State)))
+		if g.Mutable {
+			w.State = append(w.State, g)
+		}
+	}
+	w.flags = uint32(GuestGlobals + len(w.State))
+	w.segments = make([]uint32, len(w.source.Data))
+	for i, s := range w.source.Data {
+		if s.Passive {
+			w.passive = append(w.passive, s.Data)
+			w.segments[i] = uint32(len(w.passive))
+			w.State = append(w.State, decode.Global{Type: wasm.I32, Mutable: true})
+		}
+	}
+	w.guestFuncs = uint32(funcInit + 1 + len(w.passive))
+}
+
+func (w *rewriter) addType(t wasm.FuncType) uint32 {
+	w.types.add().op(wasm.FuncForm).sized(t.Params).sized(t.Results)
+	return w.types.n - 1
+}
+
+// callType returns the guest's type with the parameters for depth and fuel.
+func (w *rewriter) callType(guest uint32) uint32 {
+	index, ok := w.callTypes[guest]
+	if !ok {
+		t := w.source.Types[guest]
+		t.Params = append(slices.Clip(t.Params), wasm.I64, wasm.I64)
+		index = w.addType(t)
+		w.callTypes[guest] = index
+	}
+	return index
+}
+
+func (w *rewriter) addFunc(typ uint32, body []byte) {
+	w.funcs.add().uint(typ)
+	w.code.add().sized(body)
+}
+
+func (w *rewriter) encode(hostType uint32) []byte {
+	var imports, table, memory, globals, exports, elements, data vector
+	imports.add().sized([]byte(engine.HostName)).sized([]byte(engine.HostName)).op(wasm.KindFunc).uint(hostType)
+	table.add().op(wasm.FuncRef, 0).uint(uint32(len(w.source.Table)))
+	memory.add().op(0).uint(w.source.Pages.Min)
+
+	export := func(name string, kind byte, index uint32) { exports.add().sized([]byte(name)).op(kind).uint(index) }
+	export(engine.MemoryName, wasm.KindMemory, 0)
+	for i, f := range w.plan.Entries {
+		export(engine.EntryPrefix+strconv.Itoa(i), wasm.KindFunc, w.guestFuncs+f)
+	}
+	w.Entries = len(w.plan.Entries)
+	w.Globals = slices.Repeat([]wasm.Type{wasm.I64}, GuestGlobals)
+	for _, g := range w.State {
+		w.Globals = append(w.Globals, g.Type)
+	}
+	for i, t := range w.Globals {
+		globals.add().op(t, 1).constant(t, 0).op(wasm.End)
+		export(engine.GlobalPrefix+strconv.Itoa(i), wasm.KindGlobal, uint32(i))
+	}
+
+	// A segment for each run of slots would pass an engine's limit, so the
+	// empty ones hold a function with too few parameters to match any call.
+	slots := w.source.Table
+	if first := slices.IndexFunc(slots, func(f int32) bool { return f >= 0 }); first >= 0 {
+		segment := elements.add().op(0).i32(int32(first)).op(wasm.End).uint(uint32(len(slots) - first))
+		for _, f := range slots[first:] {
+			if f < 0 {
+				segment.uint(funcRefill)
+			} else {
+				segment.uint(w.guestFuncs + uint32(f))
+			}
+		}
+	}
+
+	data.add().op(1).sized(nil)
+	for _, segment := range w.passive {
+		data.add().op(1).sized(segment)
+	}
+
+	out := append(make([]byte, 0, len(w.code.bytes)+4096), wasm.Header...)
+	out = w.types.appendTo(out, wasm.SectionType)
+	out = imports.appendTo(out, wasm.SectionImport)
+	out = w.funcs.appendTo(out, wasm.SectionFunction)
+	out = table.appendTo(out, wasm.SectionTable)
+	out = memory.appendTo(out, wasm.SectionMemory)
+	out = globals.appendTo(out, wasm.SectionGlobal)
+	out = exports.appendTo(out, wasm.SectionExport)
+	out = elements.appendTo(out, wasm.SectionElement)
+	out = wasm.AppendSection(out, wasm.SectionDataCount, wasm.AppendUint(nil, data.n))
+	out = w.code.appendTo(out, wasm.SectionCode)
+	return data.appendTo(out, wasm.SectionData)
+}

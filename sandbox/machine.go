@@ -1,0 +1,243 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync/atomic"
+
+	"github.com/orrery/orrery/internal/wasm"
+	"github.com/orrery/orrery/sandbox/internal/engine"
+	"github.com/orrery/orrery/sandbox/internal/image"
+	"github.com/orrery/orrery/sandbox/internal/meter"
+)
+
+// A machine is an instance of a module, on which any of its states can run.
+type machine struct {
+	pool *pool
+	idle atomic.Uint32 // one more than its pages while it is free, and otherwise zero
+	size int64         // the bytes that the cache has counted for it
+
+	program  *program
+	instance engine.Instance
+	memory   []byte
+	holds    image.Image // what memory equals between calls, extended with zeros
+	words    [5]uint64   // an entry's parameters
+	buffer   []byte      // the output so far
+
+	call
+}
+
+// streams are a program's standard output and error.
+type streams [2]io.Writer
+
+// A call is what a machine knows of the call in progress.
+type call struct {
+	ctx     context.Context
+	limits  Limits
+	input   []byte
+	move    func([]byte) ([]byte, error)
+	streams *streams // nil unless a program is running
+
+	// The guest has reserve plus its own counter left. During a service the
+	// host holds all of it, in reserve.
+	reserve int64
+
+	world     world
+	dirty     image.Dirty // where the host wrote
+	written   int64       // bytes of output of every kind
+	lastWords []byte      // the start of standard error, or of a Go crash report in it
+	crashed   bool
+
+	// The first reason to stop, if the host had one.
+	stopped bool
+	trap    Trap
+	detail  string
+	status  uint32
+	err     error
+}
+
+func newMachine(p *pool, pages uint32) (vm *machine, err error) {
+	vm = &machine{pool: p, program: p.program}
+	if vm.instance, err = p.program.code.Instantiate(vm.serve); err != nil {
+		return nil, err
+	}
+	if err := vm.grow(pages - p.shape.pages.Min); err != nil {
+		vm.close()
+		return nil, err
+	}
+	return vm, nil
+}
+
+func (vm *machine) claim(pages uint32) bool { return vm.idle.CompareAndSwap(pages+1, 0) }
+
+// close also drops what the machine refers to, as a hint may outlive it.
+func (vm *machine) close() {
+	vm.instance.Close()
+	vm.program, vm.instance, vm.memory, vm.holds, vm.buffer = nil, nil, nil, image.Image{}, nil
+}
+
+func (vm *machine) pages() uint32 { return uint32(len(vm.memory) / wasm.PageSize) }
+
+func (vm *machine) grow(pages uint32) error {
+	if err := vm.instance.Grow(pages); err != nil {
+		return err
+	}
+	vm.memory = vm.instance.Memory()
+	return nil
+}
+
+func (vm *machine) run(e entry, s State, req *Request) (Result, error) {
+	from := s.saved
+	if from == nil {
+		from = vm.program.blank
+	}
+	number := vm.pool.shape.entries[e]
+	if number < 0 {
+		return Result{State: State{from}}, nil
+	}
+	vm.load(from)
+
+	words := vm.words[:0]
+	if e == entryCall {
+		words = append(words, uint64(req.Op), uint64(req.Tool), uint64(len(req.Input)))
+	}
+	words = append(words, uint64(vm.limits.Depth), 0)
+	vm.finish(vm.instance.Call(number, words))
+	if vm.err != nil {
+		return Result{}, vm.err
+	}
+
+	r := Result{Fuel: vm.limits.Fuel - vm.reserve, Trap: vm.trap, Detail: vm.detail, Status: vm.status, State: s}
+	dirty := image.Dirty(vm.instance.Global(meter.GlobalDirty)) | vm.program.alwaysDirty | vm.dirty
+	if r.Trap != "" {
+		// An engine need not have stored the last marks before a trap.
+		vm.holds.Revert(vm.memory, image.Everything)
+		return r, nil
+	}
+	if e == entryCall {
+		r.Status = uint32(words[0])
+	}
+	if len(vm.buffer) > 0 {
+		r.Output = slices.Clone(vm.buffer)
+	}
+	if req.Discard {
+		vm.holds.Revert(vm.memory, dirty)
+	} else {
+		r.State = vm.save(from, dirty)
+	}
+	return r, nil
+}
+
+func (vm *machine) load(s *saved) {
+	vm.holds.Replace(vm.memory, s.memory)
+	vm.holds, vm.world, vm.buffer = s.memory, s.world, vm.buffer[:0]
+	for i, bits := range s.globals {
+		vm.instance.SetGlobal(meter.GuestGlobals+i, bits)
+	}
+	vm.reserve = vm.limits.Fuel
+	slice := uint64(vm.nextSlice())
+	vm.instance.SetGlobal(meter.GlobalFuel, slice)
+	vm.instance.SetGlobal(meter.GlobalDirty, 0)
+}
+
+func (vm *machine) save(from *saved, dirty image.Dirty) State {
+	vm.holds = vm.holds.Capture(vm.memory, dirty)
+	next := &saved{shape: from.shape, memory: vm.holds, globals: from.globals, world: vm.world}
+	copied := false
+	for i, g := range from.shape.globals {
+		if bits := vm.instance.Global(meter.GuestGlobals+i) & mask(g.Type); bits != from.globals[i] {
+			if !copied {
+				next.globals, copied = slices.Clone(from.globals), true
+			}
+			next.globals[i] = bits
+		}
+	}
+	return State{next}
+}
+
+// mask returns the bits that a value of type t has.
+func mask(t wasm.Type) uint64 {
+	if t == wasm.I32 || t == wasm.F32 {
+		return 1<<32 - 1
+	}
+	return 1<<64 - 1
+}
+
+var instructionTraps = map[error]Trap{
+	engine.ErrBounds:      TrapBounds,
+	engine.ErrArithmetic:  TrapArithmetic,
+	engine.ErrIndirect:    TrapIndirect,
+	engine.ErrUnreachable: TrapUnreachable,
+}
+
+// finish takes back the guest's fuel, and records how the engine says the call ended.
+func (vm *machine) finish(err error) {
+	switch {
+	case vm.stopped && errors.Is(err, engine.ErrUnreachable): // as the host asked
+	case err == nil:
+		vm.reserve += int64(vm.instance.Global(meter.GlobalFuel))
+		vm.charge(0)
+	case instructionTraps[err] != "":
+		// Between tests the counter depends on where the meter chose to pay.
+		vm.reserve += int64(vm.instance.Global(meter.GlobalTested))
+		if vm.crashed && errors.Is(err, engine.ErrUnreachable) { // how a Go library dies
+			vm.stop(TrapPanic, vm.epitaph())
+		}
+		vm.stop(instructionTraps[err], err.Error())
+	default:
+		vm.err = fmt.Errorf("the engine failed: %w", err)
+	}
+}
+
+// stop ends the call once the present service returns.
+func (vm *machine) stop(trap Trap, detail string) {
+	if !vm.stopped {
+		vm.stopped, vm.trap, vm.detail = true, trap, detail
+	}
+}
+
+// fail ends the call with an error in place of a result.
+func (vm *machine) fail(err error) {
+	vm.stopped, vm.err = true, err
+}
+
+// charge takes fuel for the host's work, and reports whether to go on with it.
+func (vm *machine) charge(fuel int64) bool {
+	if vm.stopped {
+		return false
+	}
+	if vm.reserve -= fuel; vm.reserve < 0 {
+		vm.reserve = 0
+		vm.stop(TrapFuel, fmt.Sprintf("the fuel limit of %d was reached", vm.limits.Fuel))
+	}
+	return !vm.stopped
+}
+
+func (vm *machine) nextSlice() int64 {
+	slice := min(vm.reserve, vm.program.slice)
+	vm.reserve -= slice
+	return slice
+}
+
+// serve is the engine.Host. Go's scheduler and collector can reach a running
+// guest only here, and so can a cancelled context.
+func (vm *machine) serve(words []uint64) {
+	vm.reserve += int64(words[1])
+	result := uint32(0)
+	if s := &services[words[0]]; vm.charge(s.fuel) {
+		result = s.serve(vm, (*arguments)(words[2:]))
+	}
+	if !vm.stopped {
+		if err := vm.ctx.Err(); err != nil {
+			vm.fail(err)
+		}
+	}
+	fuel := int64(-1)
+	if !vm.stopped {
+		fuel = vm.nextSlice()
+	}
+	words[0], words[1] = uint64(result), uint64(fuel)
+}

@@ -1,0 +1,162 @@
+package sandbox
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"sync/atomic"
+
+	"github.com/orrery/orrery/internal/wasm"
+	"github.com/orrery/orrery/sandbox/internal/engine"
+)
+
+// A Module is a validated guest or program. It is safe for concurrent use,
+// and needs no closing: its compiled code and instances live in a bounded
+// cache that the process shares, and are made again when needed.
+type Module struct {
+	wasm   []byte
+	engine *engine.Engine
+	limits Limits
+	shape  *shape
+	pool   atomic.Pointer[pool]
+}
+
+// A Request is one call of a guest's orrery_call.
+type Request struct {
+	Op, Tool uint32
+	Input    []byte
+
+	// Move answers the guest's move import. If it is nil, that import traps.
+	// If it fails, the call stops and returns the error.
+	Move func(request []byte) (reply []byte, err error)
+
+	// Discard says that the next state is not wanted, which saves copying it.
+	Discard bool
+}
+
+// A Result is the outcome of running a guest, whether it finished or trapped.
+type Result struct {
+	Status uint32 // what orrery_call returned, or the program's exit code
+	Output []byte // what a call that finished wrote
+	Fuel   int64
+	Trap   Trap
+	Detail string // more about the trap; it may be the guest's own text
+
+	// State is the next state or, after a trap or with Request.Discard, the
+	// one that was passed in.
+	State State
+
+	// Digest covers a program's output, exit code, fuel, trap and final
+	// state. Only Run sets it.
+	Digest [32]byte
+}
+
+// Load validates, meters and compiles a module. If the module is at fault,
+// the error is a [*Refusal]. The caller must not change the bytes afterwards.
+func Load(wasm []byte, engine Engine, limits Limits) (*Module, error) {
+	e, err := engine.find()
+	if err != nil {
+		return nil, err
+	}
+	if limits, err = limits.resolve(e); err != nil {
+		return nil, err
+	}
+	if int64(len(wasm)) > limits.Module {
+		return nil, refuse("a module of %d bytes exceeds the limit of %d", len(wasm), limits.Module)
+	}
+	m := &Module{wasm: wasm, engine: e, limits: limits}
+	p, err := shared.load(m)
+	if err != nil {
+		return nil, err
+	}
+	m.shape = p.shape
+	m.pool.Store(p)
+	return m, nil
+}
+
+// maxPages returns the memory limit in pages.
+func (l Limits) maxPages() uint32 { return uint32(l.Memory / wasm.PageSize) }
+
+// Init returns the module's first state, after its _initialize if it has one.
+// A trap is a Result. The error is the context's, or a failure of the host.
+func (m *Module) Init(ctx context.Context) (Result, error) {
+	return m.run(ctx, entryInitialize, State{}, &Request{}, nil)
+}
+
+// Call runs the guest's orrery_call on a state of this module. A trap is a
+// Result. The error is the context's, req.Move's, or a failure of the host.
+func (m *Module) Call(ctx context.Context, s State, req Request) (Result, error) {
+	if s.saved == nil || s.saved.shape != m.shape && s.saved.shape.hash != m.shape.hash {
+		return Result{}, errors.New("the state is not one of this module's")
+	}
+	if err := m.limits.admit(s.saved.memory.Pages); err != nil {
+		return Result{}, err
+	}
+	return m.run(ctx, entryCall, s, &req, nil)
+}
+
+// Run runs a program's _start from the beginning. Either writer may be nil.
+// A trap is a Result. The error is the context's, a writer's, or a failure of the host.
+func (m *Module) Run(ctx context.Context, stdout, stderr io.Writer) (Result, error) {
+	out, errs := sha256.New(), sha256.New()
+	streams := &streams{out, errs}
+	for i, w := range []io.Writer{stdout, stderr} {
+		if w != nil {
+			streams[i] = io.MultiWriter(streams[i], w)
+		}
+	}
+	r, err := m.run(ctx, entryStart, State{}, &Request{}, streams)
+	if err != nil {
+		return Result{}, err
+	}
+	r.Digest = sha256.Sum256(fmt.Appendf(nil, "%x %x %d %d %q %x",
+		out.Sum(nil), errs.Sum(nil), r.Status, r.Fuel, r.Trap, r.State.Digest()))
+	return r, nil
+}
+
+// run calls an entry on a pooled machine. The zero State stands for the
+// module as it is before any of its code has run.
+func (m *Module) run(ctx context.Context, e entry, s State, req *Request, out *streams) (Result, error) {
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	if e != entryInitialize && m.shape.entries[e] < 0 {
+		return Result{}, refuse("the module does not export %s", entryTypes[e].name)
+	}
+	pages := m.shape.pages.Min
+	if s.saved != nil {
+		pages = s.saved.memory.Pages
+	}
+	vm, err := m.acquire(pages)
+	if err != nil {
+		return Result{}, fmt.Errorf("starting an instance: %w", err)
+	}
+	// If the host fails or panics, what the machine holds is unknown.
+	sound := false
+	defer func() { vm.pool.release(vm, sound) }()
+
+	vm.call = call{ctx: ctx, limits: m.limits, input: req.Input, move: req.Move, streams: out}
+	r, err := vm.run(e, s, req)
+	sound = err == nil
+	vm.call = call{}
+	return r, err
+}
+
+// acquire returns a machine with the given size of memory, compiling the
+// module again if the cache has dropped it.
+func (m *Module) acquire(pages uint32) (*machine, error) {
+	for p := m.pool.Load(); ; m.pool.Store(p) {
+		vm, err := p.acquire(pages)
+		if vm != nil || err != nil {
+			return vm, err
+		}
+		if p, err = shared.load(m); err != nil {
+			return nil, err
+		}
+		if p.shape.hash != m.shape.hash {
+			return nil, errors.New("the module's bytes were changed after Load")
+		}
+	}
+}
