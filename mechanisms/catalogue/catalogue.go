@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/mechanisms/facility"
 	"github.com/orrery/orrery/mechanisms/inventory"
 	"github.com/orrery/orrery/mechanisms/knapsack"
 	"github.com/orrery/orrery/mechanisms/lp"
@@ -27,10 +28,11 @@ var families = []*mechanisms.Family{
 	routing.Family,
 	negotiation.Family,
 	knapsack.Family,
-	stopping.Family,
-	search.Family,
 	lp.Family,
 	qp.Family,
+	stopping.Family,
+	search.Family,
+	facility.Family,
 	scheduling.Family,
 	tardiness.Family,
 }

@@ -33,9 +33,10 @@ var Family = &mechanisms.Family{
 		{Name: "lead", Options: []string{"none", "one"}, Doc: "whether an order arrives at once or one period later"},
 		{Name: "unmet", Options: []string{"lost", "backlog"}, Doc: "whether demand that finds no stock is lost or waits"},
 	},
-	Brief: brief,
-	Draw:  draw,
-	Blank: func(rules mechanisms.Rules) mechanisms.Problem { return blank(rules) },
+	Brief:  brief,
+	Draw:   draw,
+	Blank:  func(rules mechanisms.Rules) mechanisms.Problem { return blank(rules) },
+	Import: importTable,
 }
 
 type public struct {

@@ -35,9 +35,10 @@ var Family = &mechanisms.Family{
 		{Name: "offers", Options: []string{"expire", "stay"}, Doc: "whether an offer ends with its period"},
 		{Name: "takes", Options: []string{"free", "capped"}, Doc: "whether only so many items may be taken in a period"},
 	},
-	Brief: brief,
-	Draw:  draw,
-	Blank: func(rules mechanisms.Rules) mechanisms.Problem { return blank(rules) },
+	Brief:  brief,
+	Draw:   draw,
+	Blank:  func(rules mechanisms.Rules) mechanisms.Problem { return blank(rules) },
+	Import: importItems,
 }
 
 type public struct {

@@ -36,9 +36,10 @@ var Family = &mechanisms.Family{
 		{Name: "route", Options: []string{"round", "open"}, Doc: "whether the route returns to the depot"},
 		{Name: "order", Options: []string{"free", "pairs"}, Doc: "whether some stops must be visited before others"},
 	},
-	Brief: brief,
-	Draw:  draw,
-	Blank: func(rules mechanisms.Rules) mechanisms.Problem { return blank(rules) },
+	Brief:  brief,
+	Draw:   draw,
+	Blank:  func(rules mechanisms.Rules) mechanisms.Problem { return blank(rules) },
+	Import: importTSPLIB,
 }
 
 type public struct {
