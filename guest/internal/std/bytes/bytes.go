@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/orrery/orrery/guest/internal/std/host"
+	"github.com/orrery/orrery/guest/internal/std/internal/host"
 )
 
 func view(b []byte) string { return host.String(b) }

@@ -7,7 +7,7 @@ import (
 	"os"
 	"reflect"
 
-	"github.com/orrery/orrery/guest/internal/std/host"
+	"github.com/orrery/orrery/guest/internal/std/internal/host"
 )
 
 type Stringer interface{ String() string }

@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"unicode/utf8"
 
-	"github.com/orrery/orrery/guest/internal/std/host"
+	"github.com/orrery/orrery/guest/internal/std/internal/host"
 )
 
 // Each scalar is written in place and padded afterwards, which needs no second

@@ -5,8 +5,8 @@ import (
 	"reflect"
 	"strconv"
 
-	"github.com/orrery/orrery/guest/internal/std/host"
-	"github.com/orrery/orrery/guest/internal/std/order"
+	"github.com/orrery/orrery/guest/internal/std/internal/host"
+	"github.com/orrery/orrery/guest/internal/std/internal/order"
 )
 
 func isSigned(k reflect.Kind) bool   { return reflect.Int <= k && k <= reflect.Int64 }

@@ -1,7 +1,7 @@
 // Package os gives a guest its output streams and Exit. There are no files.
 package os
 
-import "github.com/orrery/orrery/guest/internal/std/host"
+import "github.com/orrery/orrery/guest/internal/std/internal/host"
 
 type File struct{ fd int }
 

@@ -3,7 +3,7 @@ package slices
 import (
 	"cmp"
 
-	"github.com/orrery/orrery/guest/internal/std/order"
+	"github.com/orrery/orrery/guest/internal/std/internal/order"
 )
 
 // Sort is Shell's sort with gaps that grow by about 2.25: a few lines for each

@@ -6,7 +6,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/orrery/orrery/guest/internal/std/order"
+	"github.com/orrery/orrery/guest/internal/std/internal/order"
 )
 
 type Interface interface {

@@ -4,7 +4,7 @@ package strconv
 import (
 	"errors"
 
-	"github.com/orrery/orrery/guest/internal/std/host"
+	"github.com/orrery/orrery/guest/internal/std/internal/host"
 )
 
 const IntSize = 64

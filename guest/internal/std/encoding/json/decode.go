@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/orrery/orrery/guest/internal/std/host"
+	"github.com/orrery/orrery/guest/internal/std/internal/host"
 )
 
 // A decoder stores a text whose syntax has been checked. As in Go, it goes on

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/orrery/orrery/guest/internal/std/host"
-	"github.com/orrery/orrery/guest/internal/std/order"
+	"github.com/orrery/orrery/guest/internal/std/internal/host"
+	"github.com/orrery/orrery/guest/internal/std/internal/order"
 )
 
 type encoder struct {

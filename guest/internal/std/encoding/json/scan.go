@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/orrery/orrery/guest/internal/std/host"
+	"github.com/orrery/orrery/guest/internal/std/internal/host"
 )
 
 // maxNesting is Go's limit.

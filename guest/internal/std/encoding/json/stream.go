@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/orrery/orrery/guest/internal/std/host"
+	"github.com/orrery/orrery/guest/internal/std/internal/host"
 )
 
 // indented lays out a checked text, with one item to a line.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/orrery/orrery/guest/internal/std/host"
+	"github.com/orrery/orrery/guest/internal/std/internal/host"
 )
 
 // unquote returns what a checked string literal stands for: a view of it, if it is plain.

@@ -2,7 +2,7 @@
 // conversions, so that a guest holds one decoder.
 package utf8
 
-import "github.com/orrery/orrery/guest/internal/std/host"
+import "github.com/orrery/orrery/guest/internal/std/internal/host"
 
 const (
 	RuneError = '\uFFFD'

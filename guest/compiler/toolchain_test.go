@@ -1,0 +1,106 @@
+package compiler
+
+import (
+	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/orrery/orrery/internal/testenv"
+	"github.com/orrery/orrery/sandbox"
+)
+
+func load(t *testing.T, source string, kind Kind) *sandbox.Module {
+	t.Helper()
+	wasm, err := Compile(t.Context(), "test.go", []byte(source), kind)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// The interpreter starts soonest on the toolchain's large modules.
+	module, err := sandbox.Load(wasm, sandbox.Interpreter, sandbox.Limits{Fuel: sandbox.ProgramFuel})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return module
+}
+
+func expectOutput(t *testing.T, source string, kind Kind, want string) {
+	t.Helper()
+	var got bytes.Buffer
+	result, err := load(t, source, kind).Run(t.Context(), &got, &got)
+	if err != nil || result.Trap != "" || got.String() != want {
+		t.Fatalf("error %v, trap %q %s; printed\n%s\nwant\n%s", err, result.Trap, result.Detail, &got, want)
+	}
+}
+
+func refusal(t *testing.T, source string, kind Kind) Diagnostics {
+	t.Helper()
+	wasm, err := Compile(t.Context(), "test.go", []byte(source), kind)
+	list, ok := errors.AsType[Diagnostics](err)
+	if !ok || len(list) == 0 || wasm != nil {
+		t.Fatalf("got %d bytes and the error %v, want a refusal", len(wasm), err)
+	}
+	return list
+}
+
+func TestToolchainRunsWiderPrograms(t *testing.T) {
+	paths, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "programs/wider"), "*.go"))
+	if len(paths) == 0 {
+		t.Fatal("no programs")
+	}
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			source, err := os.ReadFile(path)
+			want, wantErr := os.ReadFile(strings.TrimSuffix(path, ".go") + ".out")
+			if err := errors.Join(err, wantErr); err != nil {
+				t.Fatal(err)
+			}
+			expectOutput(t, string(source), Go, string(want))
+		})
+	}
+}
+
+const hello = "package main\n\nfunc main() { println(`a\nb`) }\n"
+
+func TestToolchainIgnoresItsSurroundings(t *testing.T) {
+	first, err := Compile(t.Context(), "one.go", []byte(hello), Go)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("GOFLAGS", "-gcflags=-N")
+	t.Setenv("GOEXPERIMENT", "nosuchexperiment")
+	t.Setenv("TMPDIR", t.TempDir())
+	second, err := Compile(t.Context(), "elsewhere/two_test.go", []byte(hello), Go)
+	if err != nil || !bytes.Equal(first, second) {
+		t.Fatalf("the second build differs (error %v)", err)
+	}
+	if left, _ := os.ReadDir(os.TempDir()); len(left) > 0 {
+		t.Errorf("left %v behind", left)
+	}
+}
+
+func TestToolchainRefusals(t *testing.T) {
+	for _, c := range []struct{ source, want string }{
+		{"package main\nimport \"C\"", "test.go:2:8: cgo is not supported"},
+		{"package main\nimport _ \"embed\"\n//go:embed go.mod\nvar s string", "test.go:2:10: files cannot be embedded"},
+		{"package main\nimport \"example.com/x\"", `test.go:2:8: package "example.com/x" is not available`},
+		{"package main\nimport \"../x\"", `test.go:2:8: package "../x" is not available`},
+		{"package main\nimport \"nosuch\"", "test.go:2:8: package nosuch is not in std"},
+		{"package main\nimport _ \"internal/abi\"\nfunc main() {}", "test.go:2:8: use of internal package"},
+		{"package main\nfunc main() { f(1) }\nfunc f() {}", "have (number)"},
+	} {
+		if got := refusal(t, c.source, Go).Error(); !strings.Contains(got, c.want) {
+			t.Errorf("%q gave\n%s\nwant %s", c.source, got, c.want)
+		}
+	}
+}
+
+func TestMissingToolchainIsNoRefusal(t *testing.T) {
+	t.Setenv("PATH", t.TempDir())
+	_, err := Compile(t.Context(), "test.go", []byte(hello), Go)
+	if _, refused := errors.AsType[Diagnostics](err); err == nil || refused || !strings.Contains(err.Error(), "on the PATH") {
+		t.Fatalf("got %v", err)
+	}
+}
