@@ -8,6 +8,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/orrery/orrery/internal/files"
 )
 
 // storedTask is a task as JSON. It holds no optimum, since none would be believed.
@@ -96,4 +98,20 @@ func overlay(base, top Rules) Rules {
 	maps.Copy(rules, base)
 	maps.Copy(rules, top)
 	return rules
+}
+
+// instanceLimit is far past the size of any instance that a solver here takes.
+const instanceLimit = 8 << 20
+
+// OpenInstance is [Family.Instance] for a file. Errors name the file.
+func (f *Family) OpenInstance(path string, seed uint64, rules Rules) (*Task, error) {
+	text, err := files.ReadText(path, instanceLimit)
+	if err != nil {
+		return nil, err
+	}
+	t, err := f.Instance(text, seed, rules)
+	if err != nil {
+		return nil, files.Named(path, err)
+	}
+	return t, nil
 }
