@@ -1,0 +1,105 @@
+// Package bundle reads and writes environments as single files.
+//
+// A bundle is untrusted. This package checks its form and nothing more: package
+// episode validates its Wasm and solves its task again.
+package bundle
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/sandbox"
+)
+
+// Format is the version of the bundle format that this program writes.
+const Format = 1
+
+// Extension ends the name of a bundle's file.
+const Extension = ".orrery"
+
+// A Bundle is one portable environment. Do not change one that has been made or read.
+type Bundle struct {
+	// ID is the SHA-256 of the file, in hexadecimal.
+	ID string
+	Contents
+}
+
+// Contents is what a bundle holds.
+type Contents struct {
+	Manifest Manifest
+	// Source is the guest's Go, or nil if it came as Wasm.
+	Source []byte
+	// Wasm is not metered.
+	Wasm []byte
+	// Task is the pinned task, or a plain tool bundle's starting state.
+	Task       json.RawMessage
+	Provenance Provenance
+	Admission  Admission
+}
+
+// A Manifest says what a bundle plays and what it needs.
+type Manifest struct {
+	Format    int    `json:"format"`
+	ABI       int    `json:"abi"`
+	FuelTable int    `json:"fuel_table"`
+	Title     string `json:"title,omitempty"`
+	// Family is empty in a plain tool bundle.
+	Family        string           `json:"family,omitempty"`
+	FamilyVersion int              `json:"family_version,omitempty"`
+	Size          mechanisms.Size  `json:"size,omitempty"`
+	Rules         mechanisms.Rules `json:"rules,omitempty"`
+	// Style gives the guest's options on the interface, observation and feedback axes.
+	Style map[string]string `json:"style,omitempty"`
+	// Compiler is "builtin" or "go", or empty if the guest came as Wasm.
+	Compiler        string `json:"compiler,omitempty"`
+	CompilerVersion string `json:"compiler_version,omitempty"`
+}
+
+// Provenance says who wrote the guest, and from what.
+type Provenance struct {
+	// Setter is "offline", "llm", or "build" for a guest that was handed in.
+	Setter string `json:"setter"`
+	// Request identifies what was asked for, so that a resumed run knows its own work.
+	Request      string  `json:"request,omitempty"`
+	Model        string  `json:"model,omitempty"`
+	Attempts     int     `json:"attempts,omitempty"`
+	InputTokens  int64   `json:"input_tokens,omitempty"`
+	OutputTokens int64   `json:"output_tokens,omitempty"`
+	Cost         float64 `json:"cost,omitempty"`
+	Passage      string  `json:"passage,omitempty"`
+	PassageHash  string  `json:"passage_hash,omitempty"`
+	Domain       string  `json:"domain,omitempty"`
+}
+
+// Admission is the maker's report of the gates. It is a claim, not a proof.
+type Admission struct {
+	Gates []Gate `json:"gates"`
+	// Tasks is the number of tasks played.
+	Tasks int `json:"tasks,omitempty"`
+	// EpisodeTokens estimates what an agent reads and writes in one episode.
+	EpisodeTokens int `json:"episode_tokens,omitempty"`
+}
+
+// A Gate is the result of one check.
+type Gate struct {
+	Name   string `json:"name"`
+	Passed bool   `json:"passed"`
+	Detail string `json:"detail,omitempty"`
+}
+
+func (m *Manifest) check() error {
+	for _, v := range []struct {
+		name       string
+		has, known int
+	}{{"bundle format", m.Format, Format}, {"guest ABI", m.ABI, sandbox.ABI}, {"fuel table", m.FuelTable, sandbox.FuelTable}} {
+		if v.has < 1 {
+			return errors.New("its manifest gives no version of the " + v.name)
+		}
+		if v.has > v.known {
+			return fmt.Errorf("it needs version %d of the %s, and this program knows up to %d; use a newer Orrery", v.has, v.name, v.known)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,158 @@
+package bundle
+
+import (
+	"archive/zip"
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+
+	// Go's own compressor may change its output between releases; this one is pinned in go.mod.
+	"github.com/klauspost/compress/flate"
+
+	"github.com/orrery/orrery/internal/jsontext"
+	"github.com/orrery/orrery/internal/schema"
+	"github.com/orrery/orrery/sandbox"
+)
+
+const (
+	fileLimit   = 32 << 20
+	mostEntries = 64
+	// zipDate is 1 January 1980, the first day that a zip can name.
+	zipDate = 1<<5 | 1
+)
+
+// An entry is one file of the zip. It holds either bytes or a value as JSON.
+type entry struct {
+	name     string
+	limit    uint64
+	optional bool
+	bytes    *[]byte
+	value    any
+}
+
+// entries lists the files in order. The manifest is first, since a newer format
+// must be named as such before anything else is found wanting.
+func (c *Contents) entries() []entry {
+	return []entry{
+		{name: "manifest.json", limit: 64 << 10, value: &c.Manifest},
+		{name: "guest.go", limit: 256 << 10, bytes: &c.Source, optional: true},
+		{name: "guest.wasm", limit: 16 << 20, bytes: &c.Wasm},
+		{name: "task.json", limit: 8 << 20, bytes: (*[]byte)(&c.Task)},
+		{name: "provenance.json", limit: 64 << 10, value: &c.Provenance},
+		{name: "admission.json", limit: 1 << 20, value: &c.Admission},
+	}
+}
+
+// Encode stamps the contents with this program's format versions and returns
+// them as a file. The same contents always give the same bytes.
+func Encode(c Contents) ([]byte, error) {
+	c.Manifest.Format, c.Manifest.ABI, c.Manifest.FuelTable = Format, sandbox.ABI, sandbox.FuelTable
+	var file bytes.Buffer
+	w := zip.NewWriter(&file)
+	compressor, err := flate.NewWriter(nil, flate.DefaultCompression)
+	if err != nil {
+		return nil, err
+	}
+	w.RegisterCompressor(zip.Deflate, func(to io.Writer) (io.WriteCloser, error) {
+		compressor.Reset(to)
+		return compressor, nil
+	})
+	for _, e := range c.entries() {
+		var data []byte
+		if e.bytes != nil {
+			data = *e.bytes
+		} else if data, err = json.MarshalIndent(e.value, "", "  "); err != nil {
+			return nil, err
+		}
+		switch {
+		case len(data) == 0 && e.optional:
+			continue
+		case len(data) == 0:
+			return nil, fmt.Errorf("a bundle needs its %s", e.name)
+		case uint64(len(data)) > e.limit:
+			return nil, fmt.Errorf("%s is larger than the limit of %d KiB", e.name, e.limit>>10)
+		}
+		f, err := w.CreateHeader(&zip.FileHeader{Name: e.name, Method: zip.Deflate, ModifiedDate: zipDate}) //nolint:staticcheck // Modified would add an extra field
+		if err != nil {
+			return nil, err
+		}
+		if _, err := f.Write(data); err != nil {
+			return nil, err
+		}
+	}
+	if err := w.Close(); err != nil {
+		return nil, err
+	}
+	return file.Bytes(), nil
+}
+
+// Decode reads a bundle from the bytes of its file.
+func Decode(file []byte) (*Bundle, error) {
+	r, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
+	if err != nil {
+		if bytes.HasPrefix(file, []byte("PK")) {
+			return nil, errors.New("the bundle is cut short or damaged: its zip directory is unreadable")
+		}
+		return nil, errors.New("not a bundle: it is not a zip file")
+	}
+	if len(r.File) > mostEntries {
+		return nil, fmt.Errorf("not a bundle: it holds %d files, and the limit is %d", len(r.File), mostEntries)
+	}
+	named := map[string]*zip.File{}
+	for _, f := range r.File {
+		// Zip readers disagree on which copy counts, so one could be shown and another run.
+		if named[f.Name] != nil {
+			return nil, fmt.Errorf("it holds %.80q twice", f.Name)
+		}
+		named[f.Name] = f
+	}
+	b := &Bundle{ID: identify(file)}
+	for _, e := range b.entries() {
+		if err := e.read(named[e.name]); err != nil {
+			return nil, err
+		}
+		if err := b.Manifest.check(); err != nil {
+			return nil, err
+		}
+	}
+	if jsontext.DeeperThan(b.Task, schema.Nesting) || !jsontext.Valid(b.Task) {
+		return nil, fmt.Errorf("task.json is not JSON, or nests more than %d levels deep", schema.Nesting)
+	}
+	return b, nil
+}
+
+func (e entry) read(f *zip.File) error {
+	switch {
+	case f == nil && e.optional:
+		return nil
+	case f == nil:
+		return fmt.Errorf("not a bundle: it holds no %s", e.name)
+	case f.UncompressedSize64 > e.limit:
+		// archive/zip fails an entry that runs past the size it declares.
+		return fmt.Errorf("%s unpacks past the limit of %d KiB", e.name, e.limit>>10)
+	}
+	r, err := f.Open()
+	if err != nil {
+		return fmt.Errorf("%s is damaged: %w", e.name, err)
+	}
+	defer r.Close()
+	data, err := io.ReadAll(r)
+	if err != nil {
+		return fmt.Errorf("%s is damaged: %w", e.name, err)
+	}
+	if e.bytes != nil {
+		*e.bytes = data
+	} else if err := json.Unmarshal(data, e.value); err != nil {
+		return fmt.Errorf("%s is not readable: %w", e.name, err)
+	}
+	return nil
+}
+
+func identify(file []byte) string {
+	sum := sha256.Sum256(file)
+	return hex.EncodeToString(sum[:])
+}

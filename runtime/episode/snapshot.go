@@ -1,0 +1,91 @@
+package episode
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+
+	"github.com/orrery/orrery/internal/jsontext"
+	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/trace"
+)
+
+// SnapshotFormat is the version of the snapshot format that this program writes.
+const SnapshotFormat = 1
+
+// A snapshot holds the referee as its task and moves, so no stored utility is believed.
+type snapshot struct {
+	Format int               `json:"snapshot"`
+	Trace  json.RawMessage   `json:"trace"`
+	Moves  []mechanisms.Move `json:"moves"`
+	Chain  []byte            `json:"chain"`
+	Image  []byte            `json:"image"`
+}
+
+// Snapshot returns the episode as bytes that [Environment.Restore] takes in any
+// process and on any engine. They hold the hidden values, so keep them from agents.
+func (ep *Episode) Snapshot() ([]byte, error) {
+	if ep.broken != nil {
+		return nil, ep.broken
+	}
+	s := snapshot{Format: SnapshotFormat, Chain: ep.chain[:]}
+	var err error
+	if s.Trace, err = jsontext.Line(ep.record()); err != nil {
+		return nil, err
+	}
+	if ep.play != nil {
+		s.Moves = ep.play.Moves()
+	}
+	if ep.opening.view != mechanisms.Written {
+		if s.Image, err = ep.state.MarshalBinary(); err != nil {
+			return nil, err
+		}
+	}
+	return jsontext.Line(s)
+}
+
+// Restore goes on from a snapshot of this bundle, taken under the same limits.
+func (e *Environment) Restore(ctx context.Context, data []byte) (*Episode, error) {
+	var s snapshot
+	err := json.Unmarshal(data, &s)
+	switch {
+	case s.Format > SnapshotFormat:
+		return nil, fmt.Errorf("the snapshot has format %d, and this program knows up to %d; use a newer Orrery", s.Format, SnapshotFormat)
+	case err != nil:
+		return nil, fmt.Errorf("the snapshot is cut short or damaged: %w", err)
+	case s.Format < 1 || len(s.Chain) != len(link{}):
+		return nil, errors.New("not a snapshot")
+	}
+	ep, err := e.restore(ctx, &s)
+	if err != nil {
+		return nil, fmt.Errorf("the snapshot: %w", err)
+	}
+	return ep, nil
+}
+
+func (e *Environment) restore(ctx context.Context, s *snapshot) (*Episode, error) {
+	t, err := trace.Decode(s.Trace)
+	if err != nil {
+		return nil, err
+	}
+	ep, err := e.restart(ctx, t)
+	if err != nil {
+		return nil, err
+	}
+	if ep.play != nil {
+		if err := follow(ep.play, s.Moves); err != nil {
+			return nil, err
+		}
+	}
+	if ep.opening.view != mechanisms.Written {
+		if ep.state, err = e.guest.Module.Restore(s.Image); err != nil {
+			return nil, err
+		}
+	}
+	for _, step := range t.Steps {
+		ep.last = &recorded{step, ep.last}
+	}
+	ep.calls, ep.faults, ep.end, ep.chain = len(t.Steps), t.Faults, t.End, link(s.Chain)
+	return ep, nil
+}

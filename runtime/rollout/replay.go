@@ -1,0 +1,84 @@
+package rollout
+
+import (
+	"context"
+	"fmt"
+	"runtime"
+
+	"github.com/orrery/orrery/internal/parallel"
+	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/runtime/trace"
+	"github.com/orrery/orrery/sandbox"
+)
+
+// ReplayOptions describes the replay of a trace file.
+type ReplayOptions struct {
+	Traces string
+	// Bundles is a bundle, or a folder that holds every bundle that the file names.
+	Bundles string
+	// Engines each run every episode; none means wazero.
+	Engines []sandbox.Engine
+	// Progress, if set, is told how many episodes have been confirmed.
+	Progress func(done int)
+}
+
+// Replay runs every episode of a trace file again, in constant memory. It stops at
+// the first that differs, with an error that wraps an [*episode.Difference].
+func Replay(ctx context.Context, o ReplayOptions) (Summary, error) {
+	if len(o.Engines) == 0 {
+		o.Engines = []sandbox.Engine{sandbox.Wazero}
+	}
+	library, err := episode.OpenLibrary(o.Bundles, 32*runtime.GOMAXPROCS(0))
+	if err != nil {
+		return Summary{}, err
+	}
+	// An error travels with its episode, so that the first in the file is the one reported.
+	type replayed struct {
+		number int
+		trace  *trace.Trace
+		err    error
+	}
+	episodes := func(yield func(replayed) bool) {
+		number := 0
+		for t, err := range trace.Open(o.Traces) {
+			if number++; !yield(replayed{number, t, err}) {
+				return
+			}
+		}
+	}
+	var summary Summary
+	err = parallel.Ordered(ctx, 0, episodes, func(ctx context.Context, r replayed) (replayed, error) {
+		if r.err == nil {
+			if err := o.replay(ctx, library, r.trace); err != nil {
+				r.err = fmt.Errorf("%s: episode %d: %w", o.Traces, r.number, err)
+			}
+		}
+		return r, nil
+	}, func(r replayed) error {
+		if r.err != nil {
+			return r.err
+		}
+		summary.add(r.trace)
+		if o.Progress != nil {
+			o.Progress(summary.Episodes)
+		}
+		return nil
+	})
+	return summary, err
+}
+
+func (o *ReplayOptions) replay(ctx context.Context, library *episode.Library, t *trace.Trace) error {
+	if _, ok := library.Find(t.Bundle); !ok {
+		return fmt.Errorf("its bundle %.12s (%s) is not in %s, or is damaged there", t.Bundle, t.Name, o.Bundles)
+	}
+	for _, engine := range o.Engines {
+		env, err := library.Load(ctx, t.Bundle, episode.Options{Engine: engine, Limits: t.Limits})
+		if err != nil {
+			return err
+		}
+		if err := env.Replay(ctx, t); err != nil {
+			return fmt.Errorf("%w (on %s)", err, engine)
+		}
+	}
+	return nil
+}
