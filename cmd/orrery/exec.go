@@ -1,0 +1,86 @@
+package main
+
+import (
+	"encoding/hex"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orrery/orrery/guest/compiler"
+	"github.com/orrery/orrery/internal/files"
+	"github.com/orrery/orrery/sandbox"
+)
+
+// programOutput is roomier than a tool's result, since no agent has to read it.
+const programOutput = 16 << 20
+
+func execCommand() *cobra.Command {
+	var engine sandbox.Engine
+	var kind compiler.Kind
+	limits := sandbox.DefaultLimits()
+	limits.Fuel, limits.Output = sandbox.ProgramFuel, programOutput
+	cmd := &cobra.Command{
+		Use:   "exec FILE.go|FILE.wasm",
+		Short: "Run a program's main or _start in the sandbox",
+		Long:  "Runs a program with no files, network or environment, and passes its output through.\nA trap, or an exit code other than 0, is exit status 1.",
+		Args:  takes(1, 1),
+	}
+	compilerFlag(cmd, &kind)
+	engineFlag(cmd, &engine)
+	sandboxFlags(cmd, &limits)
+	asJSON := jsonFlag(cmd)
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		path := args[0]
+		wasm, err := readProgram(cmd, path, kind, limits.Module)
+		if err != nil {
+			return withDiagnostics(cmd, err, *asJSON)
+		}
+		module, err := sandbox.Load(wasm, engine, limits)
+		if err != nil {
+			return files.Named(path, err)
+		}
+		var stdout, stderr strings.Builder
+		var out, errs io.Writer = &stdout, &stderr
+		if !*asJSON {
+			out, errs = passThrough(cmd.OutOrStdout()), passThrough(cmd.ErrOrStderr())
+		}
+		r, err := module.Run(cmd.Context(), out, errs)
+		if err != nil {
+			return files.Named(path, err)
+		}
+		if *asJSON {
+			err = printJSON(cmd, struct {
+				Stdout string       `json:"stdout"`
+				Stderr string       `json:"stderr"`
+				Exit   uint32       `json:"exit"`
+				Fuel   int64        `json:"fuel"`
+				Trap   sandbox.Trap `json:"trap"`
+				Detail string       `json:"detail,omitempty"`
+				Digest string       `json:"digest"`
+			}{stdout.String(), stderr.String(), r.Status, r.Fuel, r.Trap, r.Detail, hex.EncodeToString(r.Digest[:])})
+		}
+		switch {
+		case r.Trap != "":
+			return failure{fmt.Errorf("%s: trap: %s", path, strings.TrimSuffix(string(r.Trap)+": "+r.Detail, ": "))}
+		case r.Status != 0:
+			return failure{fmt.Errorf("%s: exit code %d", path, r.Status)}
+		}
+		return err
+	}
+	return cmd
+}
+
+// readProgram returns the module in a .wasm file, or compiles any other file.
+func readProgram(cmd *cobra.Command, path string, kind compiler.Kind, moduleLimit int64) ([]byte, error) {
+	if strings.HasSuffix(strings.ToLower(path), ".wasm") {
+		return files.Read(path, moduleLimit)
+	}
+	// The compiler has the tighter limit, and its own message.
+	source, err := files.ReadText(path, moduleLimit)
+	if err != nil {
+		return nil, err
+	}
+	return compiler.Compile(cmd.Context(), path, []byte(source), kind)
+}

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orrery/orrery/guest/compiler"
+	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/sandbox"
+)
+
+// takes checks the positional arguments, and shows the usage line if they are wrong.
+func takes(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || most >= 0 && len(args) > most {
+			return fmt.Errorf("got %s; usage: %s", count(len(args), "argument"), cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+// required marks flags that a command cannot do without.
+func required(cmd *cobra.Command, names ...string) {
+	for _, name := range names {
+		cobra.CheckErr(cmd.MarkFlagRequired(name))
+	}
+}
+
+// pairs is a flag of the form K=V,K=V, which may be given more than once.
+type pairs[M ~map[string]V, V any] struct {
+	into  *M
+	form  string
+	parse func(string) (V, error)
+}
+
+func (p pairs[M, V]) String() string { return "" }
+func (p pairs[M, V]) Type() string   { return p.form }
+
+func (p pairs[M, V]) Set(text string) error {
+	if *p.into == nil {
+		*p.into = M{}
+	}
+	for pair := range strings.SplitSeq(text, ",") {
+		if strings.TrimSpace(pair) == "" {
+			continue
+		}
+		key, value, ok := strings.Cut(strings.ToLower(pair), "=")
+		if !ok {
+			return fmt.Errorf("write it as %s", p.form)
+		}
+		key = strings.TrimSpace(key)
+		if _, twice := (*p.into)[key]; twice {
+			return fmt.Errorf("%s is given twice", key)
+		}
+		v, err := p.parse(strings.TrimSpace(value))
+		if err != nil {
+			return fmt.Errorf("%s takes a whole number", key)
+		}
+		(*p.into)[key] = v
+	}
+	return nil
+}
+
+// optionsFlag adds a flag of the form K=V,… whose values are words.
+func optionsFlag[M ~map[string]string](cmd *cobra.Command, into *M, name, usage string) {
+	cmd.Flags().Var(pairs[M, string]{into, "K=V,…", func(s string) (string, error) { return s, nil }}, name, usage)
+}
+
+// settingsFlags adds --size and --rules.
+func settingsFlags(cmd *cobra.Command, size *mechanisms.Size, rules *mechanisms.Rules) {
+	cmd.Flags().Var(pairs[mechanisms.Size, int]{size, "K=N,…", strconv.Atoi}, "size", "size settings, as 'orrery families' lists them")
+	optionsFlag(cmd, rules, "rules", "rule switches, as 'orrery families' lists them")
+}
+
+func viewFlag(cmd *cobra.Command, view *mechanisms.View) {
+	cmd.Flags().StringVar((*string)(view), "view", string(mechanisms.Hidden), "how the task is presented: hidden, informed or written")
+}
+
+func forceFlag(cmd *cobra.Command, force *bool) {
+	cmd.Flags().BoolVar(force, "force", false, "replace the output of another run")
+}
+
+func jsonFlag(cmd *cobra.Command) *bool { return cmd.Flags().Bool("json", false, "print JSON") }
+
+// parsed is a flag that checks its value as it is set.
+type parsed struct {
+	form, initial string
+	set           func(string) error
+}
+
+func (p parsed) String() string        { return p.initial }
+func (p parsed) Type() string          { return p.form }
+func (p parsed) Set(text string) error { return p.set(text) }
+
+func engineFlag(cmd *cobra.Command, engine *sandbox.Engine) {
+	cmd.Flags().Var(parsed{"engine", string(sandbox.Wazero), func(text string) (err error) {
+		*engine, err = sandbox.ParseEngine(text)
+		return err
+	}}, "engine", "wazero, interpreter or wasmtime")
+}
+
+// limitFlag adds a flag for a limit, which holds its default until it is set.
+func limitFlag[N int | int64](cmd *cobra.Command, limit *N, name, usage string) {
+	initial := ""
+	if *limit != 0 {
+		initial = fmt.Sprint(*limit)
+	}
+	cmd.Flags().Var(parsed{"N", initial, func(text string) error {
+		n, err := strconv.ParseInt(text, 10, 64)
+		if err != nil || n < 1 {
+			return errors.New("a limit is a whole number of at least 1")
+		}
+		*limit = N(n)
+		return nil
+	}}, name, usage)
+}
+
+// sandboxFlags adds the flags for the limits of one call or program.
+func sandboxFlags(cmd *cobra.Command, limits *sandbox.Limits) {
+	limitFlag(cmd, &limits.Fuel, "fuel", "fuel for each call")
+	limitFlag(cmd, &limits.Memory, "max-memory", "bytes of guest memory")
+	limitFlag(cmd, &limits.Depth, "max-depth", "weighted depth of calls")
+	limitFlag(cmd, &limits.Output, "max-output", "bytes of output for each call")
+	limitFlag(cmd, &limits.Module, "max-module", "bytes of Wasm")
+}
+
+// episodeFlags adds the flags for the engine and the limits of an episode.
+func episodeFlags(cmd *cobra.Command, options *episode.Options) {
+	engineFlag(cmd, &options.Engine)
+	options.Limits.Limits = sandbox.DefaultLimits()
+	sandboxFlags(cmd, &options.Limits.Limits)
+	limitFlag(cmd, &options.Limits.Arguments, "max-arguments", "bytes of arguments for each call (default 65536)")
+	limitFlag(cmd, &options.Limits.Calls, "max-calls", "calls in an episode (default 10000)")
+}
+
+func compilerFlag(cmd *cobra.Command, kind *compiler.Kind) {
+	cmd.Flags().Var(parsed{"builtin|go", string(compiler.Builtin), func(text string) error {
+		if *kind = compiler.Kind(text); *kind != compiler.Builtin && *kind != compiler.Go {
+			return errors.New("use builtin or go")
+		}
+		return nil
+	}}, "compiler", "Orrery's own compiler, or the Go toolchain on the PATH")
+}

@@ -1,0 +1,124 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orrery/orrery/internal/files"
+	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/bundle"
+	"github.com/orrery/orrery/runtime/episode"
+)
+
+// An inspection is what a bundle claims, and what loading it shows.
+type inspection struct {
+	ID string `json:"id"`
+	bundle.Manifest
+	SourceBytes int               `json:"source_bytes"`
+	WasmBytes   int               `json:"wasm_bytes"`
+	Optimum     *float64          `json:"optimum,omitempty"`
+	Default     *float64          `json:"default,omitempty"`
+	Instruction string            `json:"instruction"`
+	Tools       []inspectedTool   `json:"tools"`
+	Provenance  bundle.Provenance `json:"provenance"`
+	Admission   bundle.Admission  `json:"admission"`
+}
+
+type inspectedTool struct {
+	episode.Tool
+	Kind string `json:"kind"`
+}
+
+func inspectCommand() *cobra.Command {
+	cmd := &cobra.Command{Use: "inspect BUNDLE", Short: "Show a bundle, or print its source", Args: takes(1, 1)}
+	asJSON := jsonFlag(cmd)
+	source := cmd.Flags().Bool("source", false, "print the guest's Go source")
+	cmd.MarkFlagsMutuallyExclusive("json", "source")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		b, err := bundle.Open(args[0])
+		if err != nil {
+			return err
+		}
+		if *source {
+			if b.Source == nil {
+				return fmt.Errorf("%s: it was built from Wasm, and holds no source", args[0])
+			}
+			_, err := passThrough(cmd.OutOrStdout()).Write(b.Source)
+			return err
+		}
+		in, err := inspect(cmd, b)
+		if err != nil {
+			return files.Named(args[0], err)
+		}
+		if *asJSON {
+			return printJSON(cmd, in)
+		}
+		return in.print(cmd)
+	}
+	return cmd
+}
+
+func inspect(cmd *cobra.Command, b *bundle.Bundle) (*inspection, error) {
+	env, err := episode.Load(cmd.Context(), b, episode.Options{})
+	if err != nil {
+		return nil, err
+	}
+	ep, err := env.Start(cmd.Context(), episode.Setup{})
+	if err != nil {
+		return nil, err
+	}
+	in := &inspection{
+		ID: b.ID, Manifest: b.Manifest, SourceBytes: len(b.Source), WasmBytes: len(b.Wasm),
+		Instruction: ep.Instruction(), Provenance: b.Provenance, Admission: b.Admission,
+	}
+	if task := ep.Task(); task != nil {
+		in.Optimum, in.Default = new(task.Optimum()), new(task.Default())
+	}
+	for _, t := range ep.Tools() {
+		in.Tools = append(in.Tools, inspectedTool{t, t.Kind})
+	}
+	return in, nil
+}
+
+func (in *inspection) print(cmd *cobra.Command) error {
+	var rows [][]string
+	add := func(label, value string) {
+		if strings.TrimSpace(value) != "" {
+			rows = append(rows, []string{label, value})
+		}
+	}
+	add("bundle", in.ID)
+	add("title", in.Title)
+	if in.Family == "" {
+		add("family", "none: a plain tool bundle")
+	} else {
+		add("family", fmt.Sprintf("%s, version %d", in.Family, in.FamilyVersion))
+		add("pinned task", fmt.Sprintf("optimum %s, default %s", number(*in.Optimum), number(*in.Default)))
+	}
+	add("size", in.Size.String())
+	add("rules", in.Rules.String())
+	add("style", mechanisms.Rules(in.Style).String())
+	add("guest", fmt.Sprintf("%d bytes of Go, %d of Wasm", in.SourceBytes, in.WasmBytes))
+	add("compiler", in.Compiler+" "+in.CompilerVersion)
+	add("setter", in.Provenance.Setter+" "+in.Provenance.Model)
+	add("passage", in.Provenance.Passage)
+	add("domain", in.Provenance.Domain)
+	var passed []string
+	for _, g := range in.Admission.Gates {
+		if g.Passed {
+			passed = append(passed, g.Name)
+		}
+	}
+	add("claimed gates", strings.Join(passed, ", "))
+	if err := printTable(cmd, rows); err != nil {
+		return err
+	}
+	printf(cmd, "\n%s\n\n", in.Instruction)
+	rows = nil
+	for _, t := range in.Tools {
+		rows = append(rows, []string{signature(t.Tool), t.Kind, t.Description})
+	}
+	return printTable(cmd, rows)
+}

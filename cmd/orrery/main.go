@@ -1,0 +1,79 @@
+// Command orrery makes reinforcement-learning environments and runs them safely.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orrery/orrery/runtime/episode"
+)
+
+const (
+	exitFailed      = 1
+	exitRefused     = 2
+	exitInterrupted = 130
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// A second signal ends the process at once.
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, rootCommand()))
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "orrery",
+		Short: "Make reinforcement-learning environments for LLM agents, and run them safely",
+		Long: "Orrery solves a decision problem, renders it as stateful tools, and runs those in a metered,\n" +
+			"replayable WebAssembly sandbox. Start with `orrery demo`.\n\n" +
+			"Exit status: 0 success, 1 a failed check or a trap, 2 unreadable or refused input.",
+		Version:       version(),
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(
+		execCommand(),
+		familiesCommand(),
+		inspectCommand(),
+		playCommand(),
+		replayCommand(),
+		rolloutCommand(),
+		solveCommand(),
+		versionCommand(),
+	)
+	return root
+}
+
+// A failure is a check that did not pass, as against input that could not be used.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+// run executes a command line and returns its exit status.
+func run(ctx context.Context, root *cobra.Command) int {
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if ctx.Err() != nil {
+		fmt.Fprintln(root.ErrOrStderr(), "orrery: interrupted; finished work is kept")
+		return exitInterrupted
+	}
+	fmt.Fprintln(root.ErrOrStderr(), "orrery:", plain(err.Error()))
+	_, failed := errors.AsType[failure](err)
+	_, differs := errors.AsType[*episode.Difference](err)
+	if failed || differs || episode.IsFault(err) {
+		return exitFailed
+	}
+	return exitRefused
+}

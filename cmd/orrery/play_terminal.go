@@ -1,0 +1,123 @@
+package main
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"regexp"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
+
+	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/runtime/trace"
+)
+
+// A terminalSeat speaks to a person.
+type terminalSeat struct{ cmd *cobra.Command }
+
+func (s terminalSeat) begin(ep *episode.Episode) error {
+	printf(s.cmd, "%s\n\n", ep.Instruction())
+	s.help(ep)
+	printf(s.cmd, "> ")
+	return nil
+}
+
+func (s terminalSeat) help(ep *episode.Episode) {
+	for _, t := range ep.Tools() {
+		printf(s.cmd, "%s\n    %s\n", plainLine(signature(t)), plainLine(t.Description))
+	}
+	printf(s.cmd, "\nType a tool and its arguments, as in: tool key=value other=\"two words\"\n"+
+		"? lists the tools, ?tool shows one's arguments, and Ctrl-D quits.\n")
+}
+
+func (s terminalSeat) answer(ep *episode.Episode, line string) (bool, error) {
+	tool, arguments, err := parseTyped(line)
+	switch {
+	case line == "":
+	case line == "?":
+		s.help(ep)
+	case line[0] == '?':
+		for _, t := range ep.Tools() {
+			if t.Name == strings.TrimSpace(line[1:]) {
+				printf(s.cmd, "%s\n%s\n", t.Description, indented(t.Parameters))
+			}
+		}
+	case err != nil:
+		printf(s.cmd, "%v\n", err)
+	default:
+		step, err := ep.Call(s.cmd.Context(), tool, arguments)
+		if err != nil {
+			return false, failure{err}
+		}
+		if step.Error == "" && step.Result[0] != '"' {
+			printf(s.cmd, "%s\n", indented(step.Result))
+		} else {
+			printf(s.cmd, "%s\n", step.Text())
+		}
+	}
+	if !ep.Done() {
+		printf(s.cmd, "> ")
+	}
+	return !ep.Done(), nil
+}
+
+func (s terminalSeat) finish(o trace.Outcome) error {
+	rows := [][]string{nil, {"end", string(o.End)}}
+	for _, figure := range []struct {
+		name  string
+		value *float64
+	}{{"utility", o.Utility}, {"optimum", o.Optimum}, {"default", o.Default}, {"score", o.Score}, {"reward", o.Reward}} {
+		if figure.value != nil {
+			rows = append(rows, []string{figure.name, number(*figure.value)})
+		}
+	}
+	if o.State != nil {
+		rows = append(rows, []string{"state", string(o.State)})
+	}
+	return printTable(s.cmd, rows)
+}
+
+var typedPair = regexp.MustCompile(`^(\w+)\s*=\s*("(?:[^"\\]|\\.)*"|\[.*?\]|[^\s,]+)[\s,]*`)
+
+// parseTyped reads `tool key=value …`, `tool {JSON}`, or a call as it comes over a
+// pipe. Values stay strings, and the tool's schema says what they mean.
+func parseTyped(line string) (tool string, arguments []byte, err error) {
+	if strings.HasPrefix(line, "{") {
+		return parseCall(line)
+	}
+	tool, rest, _ := strings.Cut(line, " ")
+	if rest = strings.TrimSpace(rest); strings.HasPrefix(rest, "{") {
+		return tool, []byte(rest), nil
+	}
+	values := map[string]string{}
+	for rest != "" {
+		pair := typedPair.FindStringSubmatch(rest)
+		if pair == nil {
+			return "", nil, errors.New(`write arguments as key=value, with quotes around a value that has spaces`)
+		}
+		value := pair[2]
+		if value[0] == '"' {
+			value = gjson.Parse(value).Str
+		}
+		values[pair[1]], rest = value, rest[len(pair[0]):]
+	}
+	arguments, err = json.Marshal(values)
+	return tool, arguments, err
+}
+
+// signature gives a tool's name and its parameters, in their declared order.
+func signature(t episode.Tool) string {
+	var names []string
+	for name := range gjson.GetBytes(t.Parameters, "properties").Keys() {
+		names = append(names, name.Str)
+	}
+	return t.Name + "(" + strings.Join(names, ", ") + ")"
+}
+
+func indented(valid []byte) string {
+	var b bytes.Buffer
+	_ = json.Indent(&b, valid, "", "  ")
+	return b.String()
+}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/rollout"
+)
+
+func rolloutCommand() *cobra.Command {
+	var o rollout.Options
+	var policy string
+	cmd := &cobra.Command{
+		Use:     "rollout PATH --policy POLICY --out FILE",
+		Short:   "Play a bundle, or a folder of them, into a trace file",
+		Long:    "Plays a bundle, or a folder of them, into a trace file.\nIf it is interrupted, the same command goes on from where it stopped.",
+		Example: "  orrery rollout envs --policy online --tasks 10 --out online.jsonl",
+		Args:    takes(1, 1),
+	}
+	cmd.Flags().StringVar(&policy, "policy", "", "oracle, online, blind, default, random or idle")
+	cmd.Flags().StringVar(&o.Out, "out", "", "the trace `FILE`")
+	cmd.Flags().IntVar(&o.Tasks, "tasks", 0, "fresh tasks for each bundle, instead of its pinned one")
+	limitFlag(cmd, &o.Repeat, "repeat", "episodes of each task (default 1)")
+	cmd.Flags().Uint64Var(&o.Seed, "seed", 0, "chooses the fresh tasks")
+	viewFlag(cmd, &o.View)
+	forceFlag(cmd, &o.Force)
+	episodeFlags(cmd, &o.Sandbox)
+	asJSON := jsonFlag(cmd)
+	required(cmd, "policy", "out")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if !slices.Contains(mechanisms.Policies(), mechanisms.Policy(policy)) {
+			return fmt.Errorf("there is no policy %q; use %s", policy, cmd.Flag("policy").Usage)
+		}
+		if cmd.Flags().Changed("seed") {
+			o.Tasks = max(o.Tasks, 1)
+		}
+		o.Bundles, o.Player = args[0], rollout.Scripted(mechanisms.Policy(policy))
+		show, finish := progress(cmd, "playing")
+		o.Progress = show
+		s, err := rollout.Run(cmd.Context(), o)
+		finish()
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(cmd, s)
+		}
+		printf(cmd, "%s: %s", o.Out, summarise(s))
+		if s.Resumed > 0 {
+			printf(cmd, " (%d from before)", s.Resumed)
+		}
+		printf(cmd, "\n")
+		return nil
+	}
+	return cmd
+}
+
+func summarise(s rollout.Summary) string {
+	text := count(s.Episodes, "episode") + ", " + count(s.Steps, "step")
+	if s.Faults > 0 {
+		text += ", " + count(s.Faults, "fault")
+	}
+	if s.Rewarded > 0 {
+		text += fmt.Sprintf(", mean reward %.3f", s.MeanReward)
+	}
+	return text
+}
