@@ -10,9 +10,10 @@ import (
 // guess solves the program with gonum, and marks the variables and slacks that
 // come out positive. It returns nil where gonum fails.
 func (p *program) guess() []bool {
-	// Solving takes about one iteration a row, and an iteration reads one column.
+	// gonum reads each column up to three times to set up, then one an iteration,
+	// and needs about one iteration a row.
 	rows := len(p.use)
-	return p.guessWithin(rows*(len(p.gain)+rows)*4 + rows*rows*20)
+	return p.guessWithin(rows * (3*(len(p.gain)+rows) + 4*rows))
 }
 
 func (p *program) guessWithin(reads int) (positive []bool) {

@@ -8,8 +8,9 @@ import (
 	"github.com/orrery/orrery/mechanisms/internal/shop"
 )
 
-// visitWork is the effort of bounding one state, and also caps how many are stored.
-const visitWork = 1000
+// The effort of looking a state up, and of bounding it; the second also caps
+// how many states are stored.
+const lookupWork, boundWork = 50, 1000
 
 // best searches the orders depth first. With release dates the cheapest way to
 // run a set of jobs may finish too late, so each set keeps all its undominated
@@ -31,11 +32,14 @@ type search struct {
 
 func (x *search) visit(s shop.State, path []int) error {
 	front := x.seen[s.Left]
-	if err := x.work.Spend(visitWork + int64(len(front))); err != nil {
+	if err := x.work.Spend(lookupWork + int64(len(front))); err != nil {
 		return err
 	}
 	if slices.ContainsFunc(front, func(t shop.State) bool { return t.Clock <= s.Clock && t.Cost <= s.Cost }) {
 		return nil
+	}
+	if err := x.work.Spend(boundWork); err != nil {
+		return err
 	}
 	x.seen[s.Left] = append(front, s)
 
