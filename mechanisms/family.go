@@ -8,6 +8,7 @@ package mechanisms
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -122,6 +123,16 @@ type Move struct {
 
 // NewMove returns the move name(args...).
 func NewMove(name string, args ...int64) Move { return Move{name, args} }
+
+func (m Move) clone() Move { return Move{m.Name, slices.Clone(m.Args)} }
+
+func cloneMoves(moves []Move) []Move {
+	clones := make([]Move, len(moves))
+	for i, m := range moves {
+		clones[i] = m.clone()
+	}
+	return clones
+}
 
 func (m Move) String() string {
 	args := make([]string, len(m.Args))

@@ -36,15 +36,16 @@ func (p *Play) Move(m Move) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.last = &played{m, p.last}
-	return reply, nil
+	// The caller may reuse its arguments, and a reply may be part of the task itself.
+	p.last = &played{m.clone(), p.last}
+	return slices.Clone(reply), nil
 }
 
 // Moves returns the accepted moves in order.
 func (p *Play) Moves() []Move {
 	var moves []Move
 	for at := p.last; at != nil; at = at.before {
-		moves = append(moves, at.move)
+		moves = append(moves, at.move.clone())
 	}
 	slices.Reverse(moves)
 	return moves
@@ -91,7 +92,7 @@ func (p *Play) run(policy func(Mover)) (_ *Play, err error) {
 		}
 	}()
 	policy(func(name string, args ...int64) []int64 {
-		m := Move{name, slices.Clone(args)}
+		m := Move{name, args}
 		reply, err := p.Move(m)
 		if err != nil {
 			panic(policyFault{fmt.Errorf("%s is illegal: %w", m, err)})

@@ -1,9 +1,6 @@
 package mechanisms
 
-import (
-	"fmt"
-	"slices"
-)
+import "fmt"
 
 // A Policy is a scripted player.
 type Policy string
@@ -40,7 +37,7 @@ func (t *Task) Moves(policy Policy, view View, seed uint64) ([]Move, error) {
 		return t.Plan(), nil
 	case Default:
 		// It sets the zero of the score, so it plays alike in every view.
-		return slices.Clone(t.defaultPlan), nil
+		return cloneMoves(t.defaultPlan), nil
 	case Idle:
 		return nil, nil
 	case Online, Blind:

@@ -30,7 +30,7 @@ func NewRand(labels ...any) *Rand {
 // any JSON tool.
 func (r *Rand) Seed() uint64 { return r.source.Uint64() >> 11 }
 
-// Between returns an integer from lo to hi, both included.
+// Between returns an integer from lo to hi, both included. lo must not be above hi.
 func (r *Rand) Between(lo, hi int64) int64 {
 	offset, _ := bits.Mul64(r.source.Uint64(), uint64(hi-lo)+1)
 	return lo + int64(offset)

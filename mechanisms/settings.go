@@ -1,6 +1,7 @@
 package mechanisms
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -78,7 +79,8 @@ func (f *Family) Complete(size Size, rules Rules) (Size, Rules, error) {
 func unknownKey[V any](family, what string, given, known map[string]V) error {
 	for _, k := range slices.Sorted(maps.Keys(given)) {
 		if _, ok := known[k]; !ok {
-			return fmt.Errorf("%s has no %s %q; it has %s", family, what, k, strings.Join(slices.Sorted(maps.Keys(known)), ", "))
+			names := strings.Join(slices.Sorted(maps.Keys(known)), ", ")
+			return fmt.Errorf("%s has no %s %q; it has %s", family, what, k, cmp.Or(names, "none"))
 		}
 	}
 	return nil

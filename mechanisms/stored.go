@@ -46,6 +46,9 @@ func (f *Family) decode(data []byte, override Rules) (*Task, error) {
 	case s.Version != f.Version:
 		return nil, fmt.Errorf("the task is of %s version %d, and this program has version %d", f.Name, s.Version, f.Version)
 	}
+	if err := refuseUnknownKeys(data, &s); err != nil {
+		return nil, fmt.Errorf("the task is not readable: %w", err)
+	}
 	_, rules, err := f.Complete(nil, overlay(s.Rules, override))
 	if err != nil {
 		return nil, err
@@ -61,8 +64,33 @@ func (f *Family) decode(data []byte, override Rules) (*Task, error) {
 	return f.Solve(p, rules)
 }
 
-// decodeStrictly refuses unknown keys, where a misspelt one would read as zero.
+// decodeStrictly refuses what would silently read as zero: a number that is
+// misspelt, missing or null.
 func decodeStrictly(data []byte, into any) error {
+	if err := refuseUnknownKeys(data, into); err != nil {
+		return err
+	}
+	again, err := json.Marshal(into)
+	if err != nil {
+		return err
+	}
+	var given, read map[string]json.RawMessage
+	if err := errors.Join(json.Unmarshal(data, &given), json.Unmarshal(again, &read)); err != nil {
+		return err
+	}
+	null := []byte("null")
+	for _, key := range slices.Sorted(maps.Keys(read)) {
+		if given[key] == nil && string(read[key]) == "0" {
+			return fmt.Errorf("%q is missing", key)
+		}
+		if bytes.Count(given[key], null) > bytes.Count(read[key], null) {
+			return fmt.Errorf("%q has a null where a number should be", key)
+		}
+	}
+	return nil
+}
+
+func refuseUnknownKeys(data []byte, into any) error {
 	d := json.NewDecoder(bytes.NewReader(data))
 	d.DisallowUnknownFields()
 	return d.Decode(into)

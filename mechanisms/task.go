@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
-	"slices"
 )
 
 // draws bounds the search for a task whose optimum is far enough from its default.
@@ -87,6 +86,9 @@ func (f *Family) Solve(p Problem, rules Rules) (*Task, error) {
 		return nil, fmt.Errorf("bug in %s: its default policy: %w", f.Name, err)
 	}
 	t.defaultPlan, t.defaultUtility = play.Moves(), play.referee.Utility()
+	if t.gap() < -t.solution.Tolerance {
+		return nil, fmt.Errorf("bug in %s: its default policy gives %d, which beats the optimum %d", f.Name, t.defaultUtility, t.solution.Optimum)
+	}
 	if t.stored, err = t.encode(); err != nil {
 		return nil, err
 	}
@@ -102,11 +104,12 @@ func (t *Task) Size() Size { return maps.Clone(t.size) }
 // Rules returns the task's rules.
 func (t *Task) Rules() Rules { return maps.Clone(t.rules) }
 
-// Brief returns the family's brief under the task's rules.
+// Brief returns the family's brief under the task's rules. Its slices are shared,
+// and must not be changed.
 func (t *Task) Brief() Brief { return t.brief }
 
 // Plan returns an optimal plan.
-func (t *Task) Plan() []Move { return slices.Clone(t.solution.Plan) }
+func (t *Task) Plan() []Move { return cloneMoves(t.solution.Plan) }
 
 // Optimum returns the best utility, in the task's own units.
 func (t *Task) Optimum() float64 { return t.units(t.solution.Optimum) }
@@ -117,11 +120,15 @@ func (t *Task) Default() float64 { return t.units(t.defaultUtility) }
 // HasSignal reports whether the optimum is far enough from the default for the
 // score to mean something.
 func (t *Task) HasSignal() bool {
-	gap := t.solution.Optimum - t.defaultUtility
+	return t.gap() > t.solution.Tolerance && t.gap() >= t.solution.Margin
+}
+
+// gap is how much better the optimum is than the default.
+func (t *Task) gap() int64 {
 	if t.family.Sense == Minimise {
-		gap = -gap
+		return t.defaultUtility - t.solution.Optimum
 	}
-	return gap > t.solution.Tolerance && gap >= t.solution.Margin
+	return t.solution.Optimum - t.defaultUtility
 }
 
 // Public returns the values that a guest starts with in a view, as a JSON object.

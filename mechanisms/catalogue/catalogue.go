@@ -64,6 +64,14 @@ func Add(f *mechanisms.Family) error {
 	if f.Sense != mechanisms.Minimise && f.Sense != mechanisms.Maximise {
 		return fmt.Errorf("family %q needs a Sense", f.Name)
 	}
+	for _, r := range f.Rules {
+		if len(r.Options) == 0 {
+			return fmt.Errorf("family %q needs options for its rule switch %q", f.Name, r.Name)
+		}
+	}
+	if _, _, err := f.Complete(nil, nil); err != nil {
+		return fmt.Errorf("family %q has a default out of range: %w", f.Name, err)
+	}
 	mu.Lock()
 	defer mu.Unlock()
 	if slices.ContainsFunc(families, func(g *mechanisms.Family) bool { return g.Name == f.Name }) {

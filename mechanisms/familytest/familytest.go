@@ -3,6 +3,7 @@
 package familytest
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"runtime/debug"
@@ -27,7 +28,7 @@ type Options struct {
 func Run(t *testing.T, f *mechanisms.Family, opts Options) {
 	t.Helper()
 	for _, rules := range f.RuleSets() {
-		t.Run(rules.String(), func(t *testing.T) {
+		t.Run(cmp.Or(rules.String(), "no-rules"), func(t *testing.T) {
 			for _, c := range checks {
 				t.Run(c.name, func(t *testing.T) {
 					if err := c.on(subject{f, rules, opts.Long, t.Logf}); err != nil {

@@ -57,7 +57,7 @@ func (at position) on(p mechanisms.Problem) (position, error) {
 		twin.replies = append(twin.replies, slices.Clone(reply))
 	}
 	if twin.ref.Done() != at.ref.Done() {
-		return twin, fmt.Errorf("Done is %t", twin.ref.Done())
+		return twin, fmt.Errorf("the referee has Done %t", twin.ref.Done())
 	}
 	return twin, nil
 }
