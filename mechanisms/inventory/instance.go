@@ -1,10 +1,7 @@
 package inventory
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
-	"strconv"
 
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/mechanisms/internal/table"
@@ -35,7 +32,7 @@ func importTable(text string, r *mechanisms.Rand, rules mechanisms.Rules) (mecha
 		return nil, err
 	}
 	costs = append(costs, make([]int64, 3*n-len(costs))...) // with no unit column, units are free
-	rows, err := inOrder(t.Labels, n)
+	rows, err := table.Chronology(t.Labels, n)
 	if err != nil {
 		return nil, err
 	}
@@ -66,49 +63,3 @@ func importTable(text string, r *mechanisms.Rand, rules mechanisms.Rules) (mecha
 
 // highest is the most demand that a forecast allows.
 func highest(forecast int64) int64 { return forecast + forecast*noise/100 }
-
-var (
-	numbered = regexp.MustCompile(`^(\D*)(\d{1,9})(?:[.,]0+)?$`)
-	isoDate  = regexp.MustCompile(`^\d{4}-\d\d(-\d\d)?\b`)
-)
-
-// inOrder returns the rows in the order of their periods. Labels that are
-// numbered or are ISO dates give that order; any others leave the file's.
-func inOrder(labels []table.Cell, n int) ([]int, error) {
-	rows := make([]int, n)
-	for i := range rows {
-		rows[i] = i
-	}
-	if labels == nil {
-		return rows, nil
-	}
-	numbers, dated := make([]int, 0, n), true
-	first := numbered.FindStringSubmatch(labels[0].Text)
-	for _, label := range labels {
-		if label.Text == "" {
-			return nil, label.Errorf("the period is empty; if the row holds totals, remove it")
-		}
-		if m := numbered.FindStringSubmatch(label.Text); m != nil && first != nil && m[1] == first[1] {
-			number, _ := strconv.Atoi(m[2]) // at most nine digits
-			numbers = append(numbers, number)
-		} else if first != nil && first[1] == "" {
-			return nil, label.Errorf("period %s is not a whole number, as the first is", label)
-		}
-		dated = dated && isoDate.MatchString(label.Text)
-	}
-	switch {
-	case len(numbers) == n:
-		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(numbers[a], numbers[b]) })
-	case dated:
-		slices.SortStableFunc(rows, func(a, b int) int { return cmp.Compare(labels[a].Text, labels[b].Text) })
-	default:
-		return rows, nil
-	}
-	for k := 1; k < n; k++ {
-		before, row := rows[k-1], rows[k]
-		if labels[before].Text == labels[row].Text || !dated && numbers[row] != numbers[before]+1 {
-			return nil, labels[row].Errorf("period %s comes next after %s of line %d; give each period one row", labels[row], labels[before], labels[before].Line)
-		}
-	}
-	return rows, nil
-}

@@ -138,6 +138,7 @@ func readRow(r *csv.Reader) ([]Cell, error) {
 var (
 	remark     = regexp.MustCompile(`\(.*\)|\[.*\]`)
 	notLetters = regexp.MustCompile(`[^\pL\pN]+`)
+	multiple   = regexp.MustCompile(`(?i)%|percent|000|thousand|million|\bk\b`)
 	totals     = regexp.MustCompile(`^(grand)?(totals?|sum)$`)
 )
 
@@ -153,6 +154,9 @@ func (h *header) match(columns []Column) {
 		for i, c := range h.cells {
 			if !slices.Contains(column.Names, key(c.Text)) {
 				continue
+			}
+			if !column.Label && multiple.MatchString(c.Text) {
+				h.err = c.Errorf("column %s is in percent or in multiples; give plain amounts", c)
 			}
 			if first, ok := h.at[name]; !ok {
 				h.at[name] = i
@@ -176,7 +180,7 @@ func (h *header) rows(limit int) (rows [][]Cell, _ error) {
 		} else if err != nil {
 			return nil, err
 		}
-		first := slices.IndexFunc(row, func(c Cell) bool { return strings.Trim(c.Text, "-:=+") != "" })
+		first := slices.IndexFunc(row, func(c Cell) bool { return strings.Trim(c.Text, "-:=+`") != "" })
 		switch {
 		case first < 0 || strings.HasPrefix(row[0].Text, "# "):
 			continue
@@ -228,7 +232,8 @@ func (h *header) checkUnused(columns []Column, rows [][]Cell) error {
 		if len(absent) == 0 || key(c.Text) == "" || slices.Contains(known, key(c.Text)) {
 			continue
 		}
-		if !slices.ContainsFunc(cellsAt(rows, i), func(c Cell) bool { return !numeral.MatchString(bare(c.Text)) }) {
+		filled := slices.DeleteFunc(cellsAt(rows, i), func(c Cell) bool { return c.Text == "" })
+		if len(filled) > 0 && !slices.ContainsFunc(filled, func(c Cell) bool { return !numeral.MatchString(bare(c.Text)) }) {
 			return c.Errorf("column %s holds numbers that would go unused; name it %s, or remove it", c, strings.Join(absent, " or "))
 		}
 	}

@@ -1,0 +1,2 @@
+fuzz::
+	go test ./mechanisms/catalogue -run '^$$' -fuzz FuzzInstance -fuzztime 30s
