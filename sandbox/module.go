@@ -56,6 +56,10 @@ type Result struct {
 // Load validates, meters and compiles a module. If the module is at fault,
 // the error is a [*Refusal]. The caller must not change the bytes afterwards.
 func Load(wasm []byte, engine Engine, limits Limits) (*Module, error) {
+	return shared.open(wasm, engine, limits)
+}
+
+func (c *cache) open(wasm []byte, engine Engine, limits Limits) (*Module, error) {
 	e, err := engine.find()
 	if err != nil {
 		return nil, err
@@ -67,7 +71,7 @@ func Load(wasm []byte, engine Engine, limits Limits) (*Module, error) {
 		return nil, refuse("a module of %d bytes exceeds the limit of %d", len(wasm), limits.Module)
 	}
 	m := &Module{wasm: wasm, engine: e, limits: limits}
-	p, err := shared.load(m)
+	p, err := c.load(m)
 	if err != nil {
 		return nil, err
 	}
@@ -152,7 +156,7 @@ func (m *Module) acquire(pages uint32) (*machine, error) {
 		if vm != nil || err != nil {
 			return vm, err
 		}
-		if p, err = shared.load(m); err != nil {
+		if p, err = p.cache.load(m); err != nil {
 			return nil, err
 		}
 		if p.shape.hash != m.shape.hash {
