@@ -1,0 +1,30 @@
+package kit
+
+import "github.com/orrery/orrery/guest"
+
+// totals returns the running totals.
+var totals func() []Field
+
+// OpenDesk registers how an episode starts, the tools that show where it stands, and the driver.
+func OpenDesk[T any](values *T, begin func() string, terms, running func() []Field) {
+	totals = running
+	guest.Start(func(given T) string {
+		*values = given
+		instruction := begin()
+		parties.Len = min(len(parties.Heads), Items.Len)
+		return "[[You are the|You work as the|You have just started as the]] {role} at {firm}{introduction}. " + instruction + "\n\n" + guidance
+	})
+	Sheet("{terms}", "[[Shows|Repeats]] the [[fixed|agreed]] terms: limits, fees and charges.", "[[These are the terms.|These terms apply throughout.]]", terms)
+	Sheet("{status}", "Shows [[where things stand|the position so far]], with the running totals.", "[[This is where things stand.|Here is the position so far.]]", running)
+	guest.Tool("{history}", guest.Read, "Lists your latest actions, newest first.", showJournal)
+	if styleCommit == "draft" {
+		guest.Tool("confirm_draft", guest.Decision, "Carries out the waiting draft, if the rules allow it. This cannot be undone.", confirmDraft)
+		guest.Tool("discard_draft", guest.Read, "Throws away the waiting draft.", discardDraft)
+	}
+	guest.Driver(drive)
+}
+
+const guidance = "[[Looking things up is free|Reading the records costs nothing]]; {list}_{items} is a good place to start. " +
+	"Tools refer to {items} by [[keys=ids?their codes|their full names]].[[lists=paged? Lists come a few rows to a page.|]]" +
+	"[[units=bare? Amounts in results are bare numbers, in the units used above.|]]" +
+	"[[commit=draft? A draft_ tool only prepares a decision, and replaces any earlier draft: confirm_draft carries it out.|]]"
