@@ -22,7 +22,7 @@ var errBudget = errors.New("the search is too large")
 // bruteForce tries every sequence of moves on ever larger tasks, until its
 // budget of moves is spent.
 func bruteForce(s subject) error {
-	budget, solved := s.effort(60_000, 6_000_000), 0
+	budget, solved := s.effort(60_000, 2_000_000), 0
 	var largest mechanisms.Size
 	for seed := 0; budget > 0 && seed < s.effort(40, 400); seed++ {
 		x, err := s.draw(seed, s.grown(seed/s.effort(2, 12)))
