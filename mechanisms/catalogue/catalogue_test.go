@@ -52,3 +52,23 @@ func TestPageHoldsTheTestedFamily(t *testing.T) {
 		t.Error("the Go blocks of docs/writing-a-family.md, joined, differ from wells_test.go")
 	}
 }
+
+func TestPageNamesEverySetting(t *testing.T) {
+	page := read(t, "docs", "families.md")
+	for _, f := range builtIn() {
+		_, section, _ := strings.Cut(page, "\n## `"+f.Name+"`")
+		section, _, _ = strings.Cut(section, "\n## ")
+		var words []string
+		for _, s := range f.Sizes {
+			words = append(words, s.Name, fmt.Sprint(s.Max))
+		}
+		for _, r := range f.Rules {
+			words = append(append(words, r.Name), r.Options...)
+		}
+		for _, word := range words {
+			if !strings.Contains(strings.ReplaceAll(section, ",", ""), word) {
+				t.Errorf("the section on %s in docs/families.md lacks %q", f.Name, word)
+			}
+		}
+	}
+}

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/orrery/orrery/mechanisms"
 )
@@ -48,14 +50,19 @@ func Run(t *testing.T, f *mechanisms.Family, opts Options) {
 }
 
 // Benchmark draws and solves a fresh task at the default size in each iteration,
-// taking the rule-sets in turn.
+// taking the rule-sets in turn. It reports the median time too.
 func Benchmark(b *testing.B, f *mechanisms.Family) {
 	sets := f.RuleSets()
+	var times []time.Duration
 	for seed := 0; b.Loop(); seed++ {
+		start := time.Now()
 		if _, err := f.Task(uint64(seed), nil, sets[seed%len(sets)]); err != nil {
 			b.Fatal(err)
 		}
+		times = append(times, time.Since(start))
 	}
+	slices.Sort(times)
+	b.ReportMetric(times[len(times)/2].Seconds()*1000, "median-ms")
 }
 
 type check struct {
