@@ -28,6 +28,8 @@ func (s *Schema) Coerce(arguments []byte) ([]byte, error) {
 	v := gjson.Result{Type: gjson.String, Str: string(arguments)}
 	if jsontext.Valid(arguments) {
 		v = gjson.Parse(v.Str)
+	} else {
+		v.Str = strings.ToValidUTF8(v.Str, "\uFFFD")
 	}
 	mended, err := s.coerce(make([]byte, 0, len(arguments)+2), v, nil)
 	if err != nil {

@@ -4,6 +4,7 @@ package testenv
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -41,4 +42,27 @@ func Shared(t testing.TB, name string) string {
 		t.Skipf("test data is absent: %v", err)
 	}
 	return path
+}
+
+// Must takes a call's two results, and gives the value or fails the test:
+//
+//	data := testenv.Must(os.ReadFile(path))(t)
+func Must[V any](v V, err error) func(testing.TB) V {
+	return func(t testing.TB) V {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+		return v
+	}
+}
+
+// WantError fails the test unless err says all of the given things.
+func WantError(t testing.TB, err error, says ...string) {
+	t.Helper()
+	for _, part := range says {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("got error %v, want one that says %q", err, part)
+		}
+	}
 }

@@ -6,7 +6,6 @@ package bundle
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 
 	"github.com/orrery/orrery/mechanisms"
@@ -89,14 +88,12 @@ type Gate struct {
 	Detail string `json:"detail,omitempty"`
 }
 
-func (m *Manifest) check() error {
+// newer refuses a bundle that a later release made.
+func (m *Manifest) newer() error {
 	for _, v := range []struct {
 		name       string
 		has, known int
 	}{{"bundle format", m.Format, Format}, {"guest ABI", m.ABI, sandbox.ABI}, {"fuel table", m.FuelTable, sandbox.FuelTable}} {
-		if v.has < 1 {
-			return errors.New("its manifest gives no version of the " + v.name)
-		}
 		if v.has > v.known {
 			return fmt.Errorf("it needs version %d of the %s, and this program knows up to %d; use a newer Orrery", v.has, v.name, v.known)
 		}

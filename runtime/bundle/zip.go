@@ -3,6 +3,7 @@ package bundle
 import (
 	"archive/zip"
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -112,12 +113,12 @@ func Decode(file []byte) (*Bundle, error) {
 	}
 	b := &Bundle{ID: identify(file)}
 	for _, e := range b.entries() {
-		if err := e.read(named[e.name]); err != nil {
-			return nil, err
+		if err := e.read(named[e.name]); err != nil || b.Manifest.newer() != nil {
+			return nil, cmp.Or(b.Manifest.newer(), err)
 		}
-		if err := b.Manifest.check(); err != nil {
-			return nil, err
-		}
+	}
+	if m := b.Manifest; min(m.Format, m.ABI, m.FuelTable) < 1 {
+		return nil, errors.New("manifest.json lacks the version of its format, guest ABI or fuel table")
 	}
 	if jsontext.DeeperThan(b.Task, schema.Nesting) || !jsontext.Valid(b.Task) {
 		return nil, fmt.Errorf("task.json is not JSON, or nests more than %d levels deep", schema.Nesting)
@@ -143,6 +144,9 @@ func (e entry) read(f *zip.File) error {
 	data, err := io.ReadAll(r)
 	if err != nil {
 		return fmt.Errorf("%s is damaged: %w", e.name, err)
+	}
+	if len(data) == 0 && !e.optional {
+		return fmt.Errorf("%s is empty", e.name)
 	}
 	if e.bytes != nil {
 		*e.bytes = data

@@ -95,5 +95,10 @@ func Decode(text []byte) (*Trace, error) {
 	case t.Format < 1 || t.Bundle == "" || t.Task == nil:
 		return nil, errors.New(`not a trace: it needs "format", "bundle" and "task"`)
 	}
+	for i, s := range t.Steps {
+		if s.Arguments == nil {
+			return nil, fmt.Errorf("not a trace: step %d has no arguments", i+1)
+		}
+	}
 	return t, nil
 }
