@@ -10,7 +10,11 @@ import (
 	"strings"
 
 	"github.com/orrery/orrery/internal/files"
+	"github.com/orrery/orrery/internal/jsontext"
 )
+
+// maxDepth is more nesting than any task has.
+const maxDepth = 16
 
 // storedTask is a task as JSON. It holds no optimum, since none would be believed.
 type storedTask[V any] struct {
@@ -34,6 +38,10 @@ func (t *Task) MarshalJSON() ([]byte, error) { return slices.Clone(t.stored), ni
 func (f *Family) Decode(data []byte) (*Task, error) { return f.decode(data, nil) }
 
 func (f *Family) decode(data []byte, override Rules) (*Task, error) {
+	// Some tools write 3 as 3.0. What is skipped here is refused below.
+	if !jsontext.DeeperThan(data, maxDepth) && jsontext.Valid(data) {
+		data = jsontext.Canonical(data)
+	}
 	var s storedTask[json.RawMessage]
 	if err := json.Unmarshal(data, &s); err != nil {
 		return nil, fmt.Errorf("the task is not readable: %w", err)

@@ -203,7 +203,7 @@ func TestDecodeRefuses(t *testing.T) {
 }
 
 func TestInstanceAsJSON(t *testing.T) {
-	for _, text := range []string{three, "\r\n " + three + "\r\n", `{"optimum":1,"task":` + three + `}`} {
+	for _, text := range []string{three, strings.Replace(three, "[100,300,20]", "[100.0,3e2,20]", 1), "\r\n " + three + "\r\n", `{"optimum":1,"task":` + three + `}`} {
 		task, err := search.Family.Instance(text, 0, mechanisms.Rules{"choice": "inspected"})
 		if err != nil {
 			t.Fatal(err)
