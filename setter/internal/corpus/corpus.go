@@ -147,6 +147,7 @@ func list(root string) ([]source, error) {
 type collection struct {
 	passages []Passage
 	ids      map[string]bool
+	counts   map[string]int // of passages, by the name of their source
 }
 
 // add fills in what a passage lacks and keeps it. Spacing is normalised, so that
@@ -155,8 +156,12 @@ func (c *collection) add(s source, line int, p Passage) error {
 	for _, field := range []*string{&p.ID, &p.Domain, &p.Title, &p.Text} {
 		*field = strings.Join(strings.Fields(*field), " ")
 	}
+	if c.ids == nil {
+		c.ids, c.counts = map[string]bool{}, map[string]int{}
+	}
+	c.counts[s.name]++
 	if p.ID == "" {
-		p.ID = fmt.Sprintf("%s-%d", s.name, len(c.passages)+1)
+		p.ID = fmt.Sprintf("%s-%d", s.name, c.counts[s.name])
 	}
 	if p.Domain == "" {
 		p.Domain = s.domain()
@@ -172,9 +177,6 @@ func (c *collection) add(s source, line int, p Passage) error {
 		return s.errorf(line, "an earlier passage has the id %q too", p.ID)
 	case len(c.passages) == maxPassages:
 		return s.errorf(line, "more passages than the limit of %d", maxPassages)
-	}
-	if c.ids == nil {
-		c.ids = map[string]bool{}
 	}
 	c.ids[p.ID] = true
 	c.passages = append(c.passages, p)

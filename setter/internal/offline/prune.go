@@ -15,11 +15,13 @@ type pruner struct {
 	*template
 	switches map[string]string
 	dead     []bool
+	// inserted holds text that goes before a byte.
+	inserted map[int]string
 }
 
 // prune returns the template's text as it reads under some switches.
 func (t *template) prune(switches map[string]string) string {
-	p := pruner{t, switches, make([]bool, len(t.text))}
+	p := pruner{t, switches, make([]bool, len(t.text)), map[int]string{}}
 	p.inspect(t.file, p.fold)
 	p.cutParameters()
 	p.cutUnreachable()
@@ -27,8 +29,9 @@ func (t *template) prune(switches map[string]string) string {
 	var out strings.Builder
 	at := 0
 	for line := range strings.Lines(t.text) {
-		dead := p.dead[at : at+len(line)]
+		starts := at
 		at += len(line)
+		dead := p.dead[starts:at]
 		if !slices.Contains(dead, true) {
 			out.WriteString(line)
 			continue
@@ -36,7 +39,7 @@ func (t *template) prune(switches map[string]string) string {
 		var kept []byte
 		for i := range dead {
 			if !dead[i] {
-				kept = append(kept, line[i])
+				kept = append(append(kept, p.inserted[starts+i]...), line[i])
 			}
 		}
 		// What is left of a line stays if it holds code, or ends a line that does.
@@ -125,6 +128,7 @@ func (p *pruner) fold(n ast.Node) {
 		p.decide(n)
 	case *ast.BlockStmt:
 		p.foldList(n.List)
+		p.joinReturn(n.List)
 	case *ast.CaseClause:
 		if len(n.List) == 1 {
 			if value, settled := p.decide(n.List[0]); settled && !value {
@@ -154,6 +158,27 @@ func (p *pruner) foldList(list []ast.Stmt) (returns bool) {
 		}
 	}
 	return returns
+}
+
+// joinReturn turns "x := e; return x", with only dead code between, into "return e".
+func (p *pruner) joinReturn(list []ast.Stmt) {
+	if len(list) < 3 {
+		return
+	}
+	define, _ := list[0].(*ast.AssignStmt)
+	last, _ := list[len(list)-1].(*ast.ReturnStmt)
+	if define == nil || define.Tok != token.DEFINE || last == nil || p.isCut(last) ||
+		p.text[last.Pos()-1:last.End()-1] != "return "+strings.TrimSpace(p.text[define.Pos()-1:define.TokPos-1]) {
+		return
+	}
+	for _, s := range list[1 : len(list)-1] {
+		if slices.Contains(p.dead[s.Pos()-1:s.End()-1], false) {
+			return
+		}
+	}
+	p.cut(define.Pos(), define.Rhs[0].Pos())
+	p.cut(last.Pos(), last.End())
+	p.inserted[int(define.Rhs[0].Pos()-1)] = "return "
 }
 
 func (p *pruner) liveBranch(s ast.Stmt) (branch []ast.Stmt, settled bool) {

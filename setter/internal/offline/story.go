@@ -39,13 +39,14 @@ func newStory(passage corpus.Passage, seed uint64, choices, switches map[string]
 		"good":   s.lists["goods"][0],
 		"goods":  series(s.lists["goods"]),
 		"sector": "goods",
+
+		"introduction": "",
 	}
 	if v.services != nil {
 		s.words["sector"], s.lists["jobs"] = "services", sample(s.rand("jobs"), v.services, 7)
 	}
-	s.words["introduction"] = ""
 	if v.trade != "" {
-		s.words["introduction"] = s.expand(", [[whose line of work is|which is listed under|an organisation in the field of]] “") + v.trade + "”"
+		s.words["introduction"] = s.expand(", [[whose line of work is|which is listed under|whose business is described as]] “") + v.trade + "”"
 	}
 	return s
 }

@@ -97,12 +97,23 @@ func goodsIn(text string) []string {
 		for first > max(i-2, 0) && l.modifiers[words[first-1]] {
 			first--
 		}
+		if first < i && isVerb(words, first) {
+			first++
+		}
 		phrase := strings.Join(words[first:i+1], " ")
-		if (first < i || l.goods[word]) && !slices.Contains(goods, phrase) {
+		repeated := slices.ContainsFunc(goods, func(g string) bool { return strings.TrimSuffix(g, "s") == strings.TrimSuffix(phrase, "s") })
+		if (first < i || l.goods[word]) && !repeated {
 			goods = append(goods, phrase)
 		}
 	}
 	return goods
+}
+
+// isVerb tells "engaged in mining coal" and "grinding and mounting lenses" from "mining equipment".
+func isVerb(words []string, at int) bool {
+	gerund := func(word string) bool { return strings.HasSuffix(word, "ing") }
+	return gerund(words[at]) && (at > 0 && words[at-1] == "in" ||
+		at > 1 && endsPhrase[words[at-1]] && slices.ContainsFunc(words[max(at-3, 0):at], gerund))
 }
 
 // endsPhrase holds what may follow a noun phrase.

@@ -24,7 +24,5 @@ func OpenDesk[T any](values *T, begin func() string, terms, running func() []Fie
 	guest.Driver(drive)
 }
 
-const guidance = "[[Looking things up is free|Reading the records costs nothing]]; {list}_{items} is a good place to start. " +
-	"Tools refer to {items} by [[keys=ids?their codes|their full names]].[[lists=paged? Lists come a few rows to a page.|]]" +
-	"[[units=bare? Amounts in results are bare numbers, in the units used above.|]]" +
-	"[[commit=draft? A draft_ tool only prepares a decision, and replaces any earlier draft: confirm_draft carries it out.|]]"
+const guidance = "[[Looking things up is free|Reading the records costs nothing]]; {list}_{items} is a good place to start.[[units=bare? Amounts in results are bare numbers, in the units used above.|]] " +
+	"Tools refer to {items} by [[keys=ids?their codes|their full names]].[[lists=paged? Lists come a few rows to a page.|]][[commit=draft? A draft_ tool only prepares a decision, and replaces any earlier draft: confirm_draft carries it out.|]]"

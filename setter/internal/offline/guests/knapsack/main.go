@@ -67,11 +67,11 @@ func start() string {
 		"You have " + kit.Money.Of(task.Budget) + " for the whole job. Nothing is ever added to this budget, and what you leave unspent is worth nothing. " +
 		"Each {item} is sold whole, at its listed price, [[offers=expire?during its own {period} only|from its own {period} onwards]]. "
 	if ruleTakes == "capped" {
-		text += "You may buy at most " + kit.Several(task.Cap, "{items}") + " in any one {period}. "
+		text += "You may buy at most " + kit.Several(task.Cap, "{items}") + " during any one {period}. "
 	}
 	return text + "[[Advertised {gain}s are unreliable|Do not trust the advertised {gain}s]]: a true {gain} may be up to 80% higher or lower. " +
 		"{appraise}_{item} shows the true {gain} of {a item} on offer, for " + kit.Money.Of(task.Fee) + " from the same budget.\n\n" +
-		"Call {next}_{period} to move on, at no cost. The job ends when you do so in the last {period}; if you stop sooner, you keep the {gains} made so far."
+		"Call {next}_{period} to move on, at no cost. The job ends when the last {period} does; if you stop sooner, you keep the {gains} made so far."
 }
 
 func conditions() []kit.Field {
@@ -122,7 +122,7 @@ func trueProfit(i int) kit.Field {
 func pay(move string, i, cost int) error {
 	switch {
 	case standing(i) != onOffer:
-		return kit.Refuse("Not on offer.", kit.Items.Key(i)+" is not on offer in {period} "+strconv.Itoa(now+1)+": its status is \""+standing(i)+"\".")
+		return kit.Refuse("Not on offer.", kit.Items.Key(i)+" is not on offer during {period} "+strconv.Itoa(now+1)+": its status is \""+standing(i)+"\".")
 	case cost > budget:
 		return kit.Refuse("Over budget.", "That costs "+kit.Money.Of(cost)+", and the budget has only "+kit.Money.Of(budget)+" left.")
 	}

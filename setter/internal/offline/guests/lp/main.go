@@ -99,7 +99,7 @@ func start() string {
 	}
 	return text + "\n\n[[The margins on file are estimates|Do not rely on the estimated margins]]: a true margin, which never changes, may be up to 60% higher or lower. " +
 		"Only {cost}_{item} shows it, for " + kit.Money.Of(task.Fee) + " {a item}; you will not see your earnings as you go.\n\n" +
-		"Call {next}_{period} to move on. The job ends when you do so in the last {period}; if you stop sooner, the profit is worked out in the same way."
+		"Call {next}_{period} to move on. The job ends when the last {period} does; if you stop sooner, the profit is worked out in the same way."
 }
 
 func restock() {
