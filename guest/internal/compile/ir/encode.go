@@ -1,0 +1,187 @@
+package ir
+
+import (
+	"encoding/binary"
+
+	"github.com/orrery/orrery/internal/wasm"
+)
+
+// An instruction is one Wasm instruction whose local has no index yet.
+type instruction struct {
+	op    wasm.Op
+	imm   int64
+	local *Local
+	table []uint32
+}
+
+// Encode optimises f and returns its code. It adds the types that f needs to m.
+func (f *Func) Encode(m *wasm.Module) wasm.Func {
+	f.optimise()
+	e := encoder{module: m}
+	for _, s := range f.Body {
+		e.statement(s)
+	}
+	if n := len(e.code); n > 0 && e.code[n-1].op == wasm.Return {
+		e.code = e.code[:n-1]
+	} else if len(f.Results) > 0 && !e.dead {
+		e.add(wasm.Unreachable, 0)
+	}
+	out := wasm.Func{Type: m.TypeIndex(f.Type()), Locals: allocate(f, e.code)}
+	for _, in := range e.code {
+		out.Body = in.appendTo(out.Body)
+	}
+	return out
+}
+
+// An encoder flattens statements into instructions.
+type encoder struct {
+	module  *wasm.Module
+	code    []instruction
+	open    []Stmt // the blocks around this point
+	dead    bool   // control cannot be here
+	skipped int    // blocks opened in dead code
+}
+
+func (e *encoder) add(op wasm.Op, imm int64) {
+	e.code = append(e.code, instruction{op: op, imm: imm})
+}
+
+func (e *encoder) last() *instruction {
+	if len(e.code) == 0 {
+		return &instruction{op: wasm.Nop}
+	}
+	return &e.code[len(e.code)-1]
+}
+
+func (e *encoder) expr(x *Expr) {
+	for _, arg := range x.Args {
+		e.expr(arg)
+	}
+	if last := e.last(); x.Local != nil && last.op == wasm.LocalSet && last.local == x.Local {
+		if x.Local.gets == 1 {
+			e.code = e.code[:len(e.code)-1] // the value stays on the stack
+		} else {
+			last.op = wasm.LocalTee
+		}
+		return
+	}
+	e.code = append(e.code, instruction{op: x.Op, imm: x.Imm, local: x.Local})
+}
+
+// skip reports whether s is unreachable.
+func (e *encoder) skip(s Stmt) bool {
+	switch {
+	case !e.dead:
+	case s.Op == wasm.Block || s.Op == wasm.Loop || s.Op == wasm.If:
+		e.skipped++
+	case s.Op == wasm.End && e.skipped > 0:
+		e.skipped--
+	case (s.Op == wasm.End || s.Op == wasm.Else) && e.skipped == 0:
+		e.dead = false
+	}
+	return e.dead
+}
+
+func (e *encoder) statement(s Stmt) {
+	if e.skip(s) {
+		return
+	}
+	args := s.Args
+	if s.Op == wasm.BrIf || s.Op == wasm.If {
+		n := len(args) - 1
+		if s.Op == wasm.BrIf && args[n].Is(0) {
+			return
+		}
+		args = append(args[:n:n], asCondition(args[n]))
+	}
+	if s.Op >= wasm.I32Store && s.Op <= wasm.I64Store32 {
+		base, offset := splitAddress(args[0], s.Imm)
+		args, s.Imm = []*Expr{base, args[1]}, offset
+	}
+	for _, arg := range args {
+		e.expr(arg)
+	}
+	e.operation(s)
+	for i := len(s.Dsts) - 1; i >= 0; i-- {
+		if l := s.Dsts[i]; l.gets == 0 {
+			e.add(wasm.Drop, 0)
+		} else {
+			e.code = append(e.code, instruction{op: wasm.LocalSet, local: l})
+		}
+	}
+}
+
+func (e *encoder) operation(s Stmt) {
+	switch s.Op {
+	case wasm.Nop:
+	case wasm.Block, wasm.Loop, wasm.If:
+		e.open = append(e.open, s)
+		s.Label.depth = len(e.open)
+		blockType := int64(wasm.Void - 0x80)
+		if len(s.Label.Results) > 0 {
+			blockType = int64(e.module.TypeIndex(wasm.FuncType{Results: s.Label.Results}))
+		}
+		e.add(s.Op, blockType)
+	case wasm.End:
+		opener := e.open[len(e.open)-1]
+		e.open = e.open[:len(e.open)-1]
+		if last := e.last(); last.op == wasm.Br && last.imm == 0 && opener.Op != wasm.Loop {
+			e.code = e.code[:len(e.code)-1]
+		}
+		e.add(wasm.End, 0)
+	case wasm.Br, wasm.BrIf:
+		e.add(s.Op, int64(len(e.open)-s.Label.depth))
+		for range s.Label.Results {
+			e.add(wasm.Drop, 0)
+		}
+	case wasm.BrTable:
+		in := instruction{op: s.Op}
+		for _, l := range s.Labels {
+			in.table = append(in.table, uint32(len(e.open)-l.depth))
+		}
+		e.code = append(e.code, in)
+	case wasm.Call:
+		e.add(s.Op, int64(s.Callee.Index))
+	case wasm.CallIndirect:
+		e.add(s.Op, int64(e.module.TypeIndex(s.Callee.Type())))
+	default:
+		e.add(s.Op, s.Imm)
+	}
+	e.dead = s.Op == wasm.Br || s.Op == wasm.BrTable || s.Op == wasm.Return || s.Op == wasm.Unreachable
+}
+
+func (in instruction) appendTo(b []byte) []byte {
+	b = append(b, in.op)
+	switch in.op {
+	case wasm.LocalGet, wasm.LocalSet, wasm.LocalTee:
+		return wasm.AppendUint(b, in.local.index)
+	case wasm.Block, wasm.Loop, wasm.If, wasm.I32Const, wasm.I64Const:
+		return wasm.AppendInt(b, in.imm)
+	case wasm.Br, wasm.BrIf, wasm.Call, wasm.GlobalGet, wasm.GlobalSet, wasm.MemorySize, wasm.MemoryGrow:
+		return wasm.AppendUint(b, uint32(in.imm))
+	case wasm.CallIndirect:
+		return append(wasm.AppendUint(b, uint32(in.imm)), 0)
+	case wasm.BrTable:
+		b = wasm.AppendUint(b, uint32(len(in.table)-1))
+		for _, depth := range in.table {
+			b = wasm.AppendUint(b, depth)
+		}
+	case wasm.F32Const:
+		return binary.LittleEndian.AppendUint32(b, uint32(in.imm))
+	case wasm.F64Const:
+		return binary.LittleEndian.AppendUint64(b, uint64(in.imm))
+	case wasm.Misc:
+		b = append(b, byte(in.imm))
+		switch in.imm {
+		case wasm.MemoryCopy:
+			return append(b, 0, 0)
+		case wasm.MemoryFill:
+			return append(b, 0)
+		}
+	default:
+		if in.op >= wasm.I32Load && in.op <= wasm.I64Store32 {
+			return wasm.AppendUint(append(b, 0), uint32(in.imm)) // no promise of alignment
+		}
+	}
+	return b
+}

@@ -1,0 +1,215 @@
+//go:build orrery
+
+package runtime
+
+// The collector runs between calls, when the only roots are static. Objects have
+// no headers: the type of a pointer says how much it keeps alive, so interior
+// pointers need no special care and the unreachable part of an object is freed.
+// It marks words in one bitmap and the places of heap pointers in another, then
+// slides the marked words down. A word's new address is the count of marks below it.
+
+// A root is a static variable that holds pointers.
+type root struct {
+	address Address
+	typ     *Type
+}
+
+// A span is values that are marked but not yet scanned. With end 0 it is a Map.
+type span struct {
+	start, end Address
+	typ        *Type
+}
+
+const (
+	rootSize = 8
+	spanSize = 12
+
+	// Each 8 bytes of a bitmap cover a group of 64 words.
+	groupSize = 256
+
+	// minGarbage keeps small heaps from being collected after every call.
+	minGarbage = 6 << 10
+)
+
+var (
+	roots, rootsEnd Address // set by the compiler
+	collectAt       Address
+
+	// The collector's tables lie above the heap.
+	marks, slots, bases, spans Address
+)
+
+//orrery:intrinsic
+func onesCount(uint64) uint64
+
+//orrery:intrinsic
+func trailingZeros(uint64) uint64
+
+// endCall leaves nothing in memory but live data and a bounded amount of garbage.
+func endCall() {
+	if heapTop > collectAt {
+		collect()
+		collectAt = heapTop + max((heapTop-heapStart)/4*3, minGarbage)
+	}
+	Clear(global(stackMark), heapStart-global(stackMark))
+	setGlobal(stackMark, heapStart)
+}
+
+func collect() {
+	size := (heapTop/groupSize + 2) * 8
+	marks = Alloc(3 * size)
+	slots, bases, spans = marks+size, marks+2*size, heapTop
+	for r := roots; r < rootsEnd; r += rootSize {
+		scan(At[root](r).address, At[root](r).typ)
+	}
+	for spans > bases+size {
+		spans -= spanSize
+		s := *At[span](spans)
+		if s.end == 0 {
+			scanMap(s.start, s.typ)
+		}
+		for a := s.start; a < s.end; a += s.typ.Size {
+			scan(a, s.typ)
+		}
+	}
+	top := heapStart
+	for i := heapStart / groupSize * 8; i < size; i += 8 {
+		*At[Address](bases + i) = top
+		top += 4 * uint32(onesCount(*At[uint64](marks + i)))
+	}
+	forwardPointers(size)
+	slide(size)
+	Clear(top, heapTop-top)
+	heapTop = top
+}
+
+func scan(a Address, t *Type) {
+	switch t.Kind {
+	case kindString:
+		keep(a, At[Slice](a).Len)
+	case kindPointer:
+		follow(a, t.Elem.Size, t.Elem)
+	case kindSlice:
+		follow(a, At[Slice](a).Cap*t.Elem.Size, t.Elem)
+	case kindMap:
+		if keep(a, mapSize) {
+			push(*At[Address](a), 0, t)
+		}
+	case kindFunc:
+		// A closure is a table index, its own type, and its bindings.
+		if closure := *At[Address](a); closure >= heapStart {
+			t = *At[*Type](closure + 4)
+			follow(a, t.Size, t)
+		}
+	case kindInterface:
+		if t = At[Interface](a).Type; t == nil {
+			return
+		}
+		if t.Flags&Direct != 0 {
+			scan(a+4, t)
+		} else {
+			follow(a+4, t.Size, t)
+		}
+	case kindArray:
+		if t.Flags&hasPointers != 0 {
+			push(a, a+t.Size, t.Elem)
+		}
+	case kindStruct:
+		for i := range t.Len {
+			if f := t.Field(i); f.Type.Flags&hasPointers != 0 {
+				scan(a+f.Offset, f.Type)
+			}
+		}
+	}
+}
+
+func scanMap(a Address, t *Type) {
+	m := At[Map](a)
+	keep(AddressOf(&m.array), arrayHeader+m.capacity*t.Len)
+	keep(AddressOf(&m.index), m.indexSize())
+	if k := t.Key(); k.Flags&hasPointers != 0 && k.Kind != kindString {
+		m.stale = true
+	}
+	for e := m.array + arrayHeader; e < m.array+m.used; e += t.Len {
+		if *At[uint32](e) != 0 {
+			scan(e+keyOffset, t.Key())
+			scan(e+valueOffset(t), t.Elem)
+		}
+	}
+}
+
+// follow keeps the size bytes that the pointer at slot leads to, which are values of type t.
+func follow(slot Address, size uint32, t *Type) {
+	if keep(slot, size) && t.Flags&hasPointers != 0 {
+		push(*At[Address](slot), *At[Address](slot)+size, t)
+	}
+}
+
+func push(start, end Address, t *Type) {
+	if spans+spanSize > heapTop {
+		Alloc(8 * spanSize)
+	}
+	s := At[span](spans)
+	s.start, s.end, s.typ = start, end, t
+	spans += spanSize
+}
+
+func group(bitmap, a Address) *uint64 { return At[uint64](bitmap + a/groupSize*8) }
+
+func bit(a Address) uint64 { return 1 << (a / 4 & 63) }
+
+// keep notes the pointer at slot and marks size bytes where it points. It reports
+// whether any of them were not marked before.
+func keep(slot Address, size uint32) bool {
+	a := *At[Address](slot)
+	if a < heapStart {
+		return false
+	}
+	*group(slots, slot) |= bit(slot)
+	if size == 0 {
+		return false
+	}
+	var fresh uint64
+	mask, last := -bit(a), a+size-1
+	for ; a/groupSize < last/groupSize; a += groupSize {
+		g := group(marks, a)
+		fresh |= mask &^ *g
+		*g |= mask
+		mask = ^uint64(0)
+	}
+	mask &= bit(last)<<1 - 1
+	g := group(marks, last)
+	fresh |= mask &^ *g
+	*g |= mask
+	return fresh != 0
+}
+
+func forwardPointers(size uint32) {
+	for i := uint32(0); i < size; i += 8 {
+		for set := *At[uint64](slots + i); set != 0; set &= set - 1 {
+			p := At[Address](i*(groupSize/8) + 4*uint32(trailingZeros(set)))
+			below := onesCount(*group(marks, *p) & (bit(*p) - 1))
+			*p = *At[Address](bases + *p/groupSize*8) + 4*uint32(below) + *p&3
+		}
+	}
+}
+
+// slide moves each run of marked words to its new place.
+func slide(size uint32) {
+	to, start := heapStart, heapStart
+	var inside uint64 // all ones within a run
+	for i := heapStart / groupSize * 8; i < size; i += 8 {
+		set := *At[uint64](marks + i)
+		for edges := set ^ (set<<1 | inside&1); edges != 0; edges &= edges - 1 {
+			a := i*(groupSize/8) + 4*uint32(trailingZeros(edges))
+			if inside = ^inside; inside != 0 {
+				start = a
+				continue
+			}
+			if to != start {
+				Move(to, start, a-start)
+			}
+			to += a - start
+		}
+	}
+}
