@@ -8,6 +8,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"time"
+
+	"github.com/orrery/orrery/guest/internal/compile"
 )
 
 // What one compilation may use. Time is processor time, so that a busy machine
@@ -87,5 +89,13 @@ func memoryInUse() uint64 {
 }
 
 func translate(f file) reply {
-	return reply{Bug: "the built-in compiler is not in this build: use --compiler go"}
+	wasm, diagnostics, err := compile.Compile(f.Name, f.Source)
+	if err != nil {
+		return reply{Bug: err.Error()}
+	}
+	r := reply{Wasm: wasm}
+	for _, d := range diagnostics {
+		r.Diagnostics = append(r.Diagnostics, Diagnostic(d))
+	}
+	return r
 }
