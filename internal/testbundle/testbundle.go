@@ -24,7 +24,7 @@ var compiled sync.Map
 func compile(t testing.TB, source []byte) []byte {
 	t.Helper()
 	once, _ := compiled.LoadOrStore(string(source), sync.OnceValues(func() ([]byte, error) {
-		return compiler.Compile(context.Background(), "guest.go", source, compiler.Go)
+		return compiler.Compile(context.Background(), "guest.go", source, compiler.Builtin)
 	}))
 	return testenv.Must(once.(func() ([]byte, error))())(t)
 }

@@ -147,15 +147,14 @@ func TestATrapUndoesNoMove(t *testing.T) {
 }
 
 func TestABundleIsNotBelieved(t *testing.T) {
-	honest := start(t, unruly(t)).Task().Optimum()
 	c := testbundle.Unruly(t)
-	c.Task = rewrite(t, c.Task, func(m map[string]any) { m["optimum"], m["default"] = 1, 0 })
-	if o := finish(t, start(t, load(t, c, episode.Options{}))); *o.Optimum != honest {
-		t.Errorf("the optimum is %v, want the solver's %v", *o.Optimum, honest)
-	}
-
-	c.Task = rewrite(t, c.Task, func(m map[string]any) { m["hidden"].(map[string]any)["profit"] = []int{1} })
+	c.Task = rewrite(t, c.Task, func(m map[string]any) { m["optimum"] = 1 })
 	_, err := load(t, c, episode.Options{}).Start(t.Context(), episode.Setup{})
+	testenv.WantError(t, err, "its task", "optimum")
+
+	c = testbundle.Unruly(t)
+	c.Task = rewrite(t, c.Task, func(m map[string]any) { m["hidden"].(map[string]any)["profit"] = []int{1} })
+	_, err = load(t, c, episode.Options{}).Start(t.Context(), episode.Setup{})
 	testenv.WantError(t, err, "its task", "profit")
 
 	c = testbundle.Unruly(t)
