@@ -69,9 +69,12 @@ func naiveCost(op int) int64 {
 	return 1
 }
 
+// naiveGlobals is how many globals countNaively adds. The first is the count.
+const naiveGlobals = 4
+
 // countNaively returns the module with a global, exported as "count", that
 // grows before every instruction. Every NaN is made canonical at once.
-func countNaively(module []byte) (counting []byte, countGlobal int) {
+func countNaively(module []byte) []byte {
 	s := split(module)
 	count := s.extend(wasm.SectionGlobal, code(wasm.I64, 1, i64(0), wasm.End), code(wasm.I32, 1, i32(0), wasm.End),
 		code(wasm.F32, 1, f32(0), wasm.End), code(wasm.F64, 1, f64(0), wasm.End))
@@ -123,7 +126,7 @@ func countNaively(module []byte) (counting []byte, countGlobal int) {
 		section = wasm.AppendBytes(section, out)
 	}
 	s[wasm.SectionCode] = section
-	return s.join(), count
+	return s.join()
 }
 
 // A bareGuest is a generated guest on wazero's interpreter with no sandbox.
@@ -150,8 +153,7 @@ func newBareGuest(t testing.TB, module []byte) *bareGuest {
 		NewFunctionBuilder().WithFunc(read).Export("read").
 		NewFunctionBuilder().WithFunc(write).Export("write").
 		Instantiate(ctx))
-	counting, _ := countNaively(module)
-	g.module = must(runtime.Instantiate(ctx, counting))
+	g.module = must(runtime.Instantiate(ctx, countNaively(module)))
 	return g
 }
 

@@ -23,7 +23,7 @@ const (
 
 	// maxWork bounds the values that validation pushes and pops. One
 	// instruction can move maxArity of them, so size alone does not.
-	maxWork = 32 << 20
+	maxWork = 16 << 20
 
 	// maxFlow bounds the sum over functions of variables times joins, which
 	// is what an engine's compiler spends on building SSA form.

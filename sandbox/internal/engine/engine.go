@@ -4,6 +4,7 @@ package engine
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/orrery/orrery/internal/wasm"
 )
@@ -74,3 +75,10 @@ var (
 	ErrIndirect    = errors.New("indirect call to a missing function, or to one of another type")
 	ErrUnreachable = errors.New("unreachable code was reached")
 )
+
+// recoverInto, when deferred, turns a panic into an error.
+func recoverInto(err *error) {
+	if p := recover(); p != nil {
+		*err = fmt.Errorf("panic: %v", p)
+	}
+}

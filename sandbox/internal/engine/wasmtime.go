@@ -88,7 +88,8 @@ var wasmtimeTraps = map[wasmtime.TrapCode]error{
 	wasmtime.UnreachableCodeReached: ErrUnreachable,
 }
 
-func (in *wasmtimeInstance) Call(entry int, words []uint64) error {
+func (in *wasmtimeInstance) Call(entry int, words []uint64) (err error) {
+	defer recoverInto(&err) // a panic of the Host, as wazero does
 	args := make([]any, len(words))
 	for i, w := range words {
 		if args[i] = int64(w); i < len(words)-2 {

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strconv"
 	"sync"
@@ -43,11 +42,7 @@ func wazeroCompiler(config func() wazero.RuntimeConfig) func(Module) (Code, erro
 		return current, nil
 	}
 	return func(m Module) (_ Code, err error) {
-		defer func() {
-			if p := recover(); p != nil {
-				err = fmt.Errorf("wazero's compiler failed: %v", p)
-			}
-		}()
+		defer recoverInto(&err) // the compiler panics on code that it cannot handle
 		runtime, err := next()
 		if err != nil {
 			return nil, err
