@@ -49,6 +49,7 @@ func Load(filename string, source []byte) (*Program, *Report, error) {
 	if l.err != nil || len(report.list) > 0 {
 		return nil, report, l.err
 	}
+	countArrayRanges(file, l.program.Info)
 	l.create(main, []*ast.File{file}, l.program.Info)
 	for _, pkg := range l.program.Packages {
 		pkg.Build()

@@ -147,6 +147,9 @@ func reportTypeErrors(failures []types.Error, file *ast.File, info *types.Info, 
 			hint = "remove the import"
 		case strings.HasPrefix(message, "undefined: "):
 			name := strings.TrimPrefix(message, "undefined: ")
+			if importNames(file)[name] != "" {
+				continue // go/types has guessed the name of a refused package wrongly
+			}
 			if path := packageOf(selectors[e.Pos], info); path != "" {
 				name = types.ExprString(selectors[e.Pos])
 				message, hint = name+" is not in the guest library", membersHint(path)

@@ -59,11 +59,6 @@ func (f *function) callRuntime(name string, args ...*ir.Expr) value {
 	return f.callStatic(f.p.runtime.Func(name), args)
 }
 
-func (f *function) callMethod(receiver, name string, args ...*ir.Expr) value {
-	t := types.NewPointer(f.p.runtime.Type(receiver).Type())
-	return f.callStatic(f.p.SSA.LookupMethod(t, f.p.runtime.Pkg, name), args)
-}
-
 func (f *function) callStatic(callee *ssa.Function, args value) value {
 	switch {
 	case directive(callee, "orrery:intrinsic") != nil:
@@ -169,6 +164,7 @@ func (f *function) inline(callee *ssa.Function, args value) value {
 	for _, instruction := range block.Instrs {
 		delete(f.done, instruction) // from an earlier copy
 	}
+	f.p.reorder(callee)
 	f.bindParams(callee, args)
 	f.lowerInstructions(block)
 	f.inlining, f.cursor = f.inlining[:len(f.inlining)-1], outer

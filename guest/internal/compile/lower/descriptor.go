@@ -3,6 +3,7 @@ package lower
 import (
 	"go/types"
 	"reflect"
+	"strings"
 )
 
 // The sizes of runtime.Type and runtime.Field.
@@ -54,13 +55,24 @@ func (p *program) dynamicDescriptor(s *shape) uint32 {
 		if p.SSA.ImportedPackage("reflect") != nil {
 			for _, part := range p.parts(s) {
 				p.dynamicDescriptor(part)
-				if pointer := types.NewPointer(part.typ); p.hasMethods(pointer) {
-					p.dynamicDescriptor(p.shapeOf(pointer))
-				}
+			}
+			if pointer := types.NewPointer(s.typ); p.hasEncodingMethod(pointer) {
+				p.dynamicDescriptor(p.shapeOf(pointer))
 			}
 		}
 	}
 	return s.descriptor
+}
+
+// hasEncodingMethod reports whether the library, which makes pointers only to
+// encode and decode, would look for one of t's methods.
+func (p *program) hasEncodingMethod(t types.Type) bool {
+	for method := range p.SSA.MethodSets.MethodSet(t).Methods() {
+		if name := method.Obj().Name(); strings.HasPrefix(name, "Marshal") || strings.HasPrefix(name, "Unmarshal") || name == "IsZero" {
+			return true
+		}
+	}
+	return false
 }
 
 func (p *program) hasMethods(t types.Type) bool { return p.SSA.MethodSets.MethodSet(t).Len() > 0 }

@@ -1,7 +1,6 @@
 package lower
 
 import (
-	"go/token"
 	"go/types"
 	"reflect"
 
@@ -160,7 +159,7 @@ func arrayOf(t types.Type) *types.Array {
 	return t.Underlying().(*types.Array)
 }
 
-func isLoad(instruction ssa.Instruction) bool {
-	v, ok := instruction.(*ssa.UnOp)
-	return ok && v.Op == token.MUL
+func isA[T ssa.Instruction](instruction ssa.Instruction) bool {
+	_, ok := instruction.(T)
+	return ok
 }

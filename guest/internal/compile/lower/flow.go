@@ -290,6 +290,12 @@ func (g *flow) setPhis(n *node, edge int) {
 
 func (f *function) emitReturn(r *ssa.Return) {
 	if f.frame != nil {
+		// SSA forgets to run deferred calls that all come from the bodies of loops over functions.
+		if b := f.source.Recover; r.Block() != b && !slices.ContainsFunc(r.Block().Instrs, isA[*ssa.RunDefers]) {
+			f.callRuntime("runDeferred", f.frame)
+			f.lowerInstructions(b)
+			r = b.Instrs[len(b.Instrs)-1].(*ssa.Return)
+		}
 		f.callRuntime("leaveFrame", f.frame)
 	}
 	f.Return(f.valuesOf(r.Results)...)

@@ -102,6 +102,7 @@ func (f *function) lowerBody() {
 		f.Return(f.intrinsic(source, ir.GetAll(f.Params))...)
 		return
 	}
+	f.p.reorder(source)
 	f.bindParams(source, ir.GetAll(f.Params))
 	if len(source.FreeVars) > 0 {
 		closure := f.Hold(ir.Global(closureGlobal))

@@ -38,10 +38,11 @@ type program struct {
 	switchByKey map[switchKey]*typeSwitch
 	implements  *typeSwitch // the body of runtime.Implements
 
-	data     data
-	escaping map[ssa.Value]bool
-	costs    map[*ssa.Function]int
-	position token.Pos // the latest that was met in the user's file
+	data      data
+	escaping  map[ssa.Value]bool
+	reordered map[*ssa.Function]bool
+	costs     map[*ssa.Function]int
+	position  token.Pos // the latest that was met in the user's file
 }
 
 // A refusal is thrown when a program passes a limit.
@@ -60,6 +61,7 @@ func Module(source *load.Program, report *load.Report) []byte {
 		switchByKey: map[switchKey]*typeSwitch{},
 		data:        newData(),
 		escaping:    map[ssa.Value]bool{},
+		reordered:   map[*ssa.Function]bool{},
 		costs:       map[*ssa.Function]int{},
 	}
 	defer func() {

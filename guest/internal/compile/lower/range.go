@@ -51,7 +51,7 @@ func (f *function) beginRange(v *ssa.Range) {
 	}
 	const iteratorSize = 12
 	f.define(v, f.temporary(iteratorSize))
-	f.callMethod("Iterator", "Begin", f.scalar(v), f.scalar(v.X))
+	f.callRuntime("BeginRange", f.scalar(v), f.scalar(v.X))
 }
 
 // next gives (ok, key, value), less those that the loop does not name.
@@ -63,7 +63,7 @@ func (f *function) next(v *ssa.Next) {
 		f.define(v, append(value{ok, extend(index)}[:1+key.width()], value{r}[:elem.width()]...)...)
 		return
 	}
-	entry := f.callMethod("Iterator", "Next", f.scalar(iterator), ir.I32(f.p.descriptor(f.shape(iterator.X))))
+	entry := f.callRuntime("NextEntry", f.scalar(iterator), ir.I32(f.p.descriptor(f.shape(iterator.X))))
 	result := append(value{isSet(entry[0])}, f.readEntry(key, entry[0])...)
 	f.define(v, append(result, f.readEntry(elem, entry[1])...)...)
 }

@@ -125,8 +125,12 @@ func (f *function) isAppended(array *ssa.Alloc) bool {
 	if appended(array) == nil {
 		return false
 	}
-	rest := f.ahead()
-	f.skip(rest[0], rest[1], rest[2])
+	for _, use := range *array.Referrers() {
+		f.skip(use)
+		if address, ok := use.(*ssa.IndexAddr); ok {
+			f.skip(*address.Referrers()...)
+		}
+	}
 	return true
 }
 

@@ -57,7 +57,7 @@ func TypeOf(v any) Type { return wrap(runtime.Unpack(v).Type) }
 func TypeFor[T any]() Type { return TypeOf((*T)(nil)).Elem() }
 
 // PointerTo returns the type *t. If the program has no such type then it has no
-// methods and nothing can ask for it, so one that is made here serves as well.
+// method that the library looks for, so one that is made here serves as well.
 func PointerTo(t Type) Type {
 	if t.raw.PointerTo != nil {
 		return wrap(t.raw.PointerTo)

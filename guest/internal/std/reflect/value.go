@@ -243,13 +243,13 @@ type MapIter struct {
 // MapRange returns an iterator over a map.
 func (v Value) MapRange() *MapIter {
 	it := &MapIter{typ: v.typ, flags: v.inherited()}
-	it.iterator.Begin(runtime.At[runtime.Map](v.word()))
+	runtime.BeginRange(&it.iterator, runtime.At[runtime.Map](v.word()))
 	return it
 }
 
 // Next moves to the next entry, and reports whether there is one.
 func (it *MapIter) Next() bool {
-	it.key, it.value = it.iterator.Next(&it.typ.raw)
+	it.key, it.value = runtime.NextEntry(&it.iterator, &it.typ.raw)
 	return it.key != 0
 }
 

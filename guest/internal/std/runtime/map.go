@@ -168,14 +168,14 @@ type Iterator struct {
 	next, end uint32 // offsets in array
 }
 
-// Begin starts an iteration over m.
-func (it *Iterator) Begin(m *Map) {
+// BeginRange starts an iteration over m.
+func BeginRange(it *Iterator, m *Map) {
 	// A nil map reads as empty, since the memory at address 0 is zero.
 	it.array, it.next, it.end = m.array, arrayHeader, m.used
 }
 
-// Next returns the addresses of the next key and value, or zeros.
-func (it *Iterator) Next(t *Type) (key, value Address) {
+// NextEntry returns the addresses of the next key and value, or zeros.
+func NextEntry(it *Iterator, t *Type) (key, value Address) {
 	for *At[Address](it.array) != 0 {
 		it.next, it.end = it.rebuilt(t, it.next), it.rebuilt(t, it.end)
 		it.array = *At[Address](it.array)
