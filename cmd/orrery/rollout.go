@@ -2,17 +2,14 @@ package main
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/rollout"
 )
 
 func rolloutCommand() *cobra.Command {
 	var o rollout.Options
-	var policy string
 	cmd := &cobra.Command{
 		Use:     "rollout PATH --policy POLICY --out FILE",
 		Short:   "Play a bundle, or a folder of them, into a trace file",
@@ -20,7 +17,7 @@ func rolloutCommand() *cobra.Command {
 		Example: "  orrery rollout envs --policy online --tasks 10 --out online.jsonl",
 		Args:    takes(1, 1),
 	}
-	cmd.Flags().StringVar(&policy, "policy", "", "oracle, online, blind, default, random or idle")
+	player := playerFlags(cmd)
 	cmd.Flags().StringVar(&o.Out, "out", "", "the trace `FILE`")
 	cmd.Flags().IntVar(&o.Tasks, "tasks", 0, "fresh tasks for each bundle, instead of its pinned one")
 	limitFlag(cmd, &o.Repeat, "repeat", "episodes of each task (default 1)")
@@ -29,15 +26,16 @@ func rolloutCommand() *cobra.Command {
 	forceFlag(cmd, &o.Force)
 	episodeFlags(cmd, &o.Sandbox)
 	asJSON := jsonFlag(cmd)
-	required(cmd, "policy", "out")
+	required(cmd, "out")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if !slices.Contains(mechanisms.Policies(), mechanisms.Policy(policy)) {
-			return fmt.Errorf("there is no policy %q; use %s", policy, cmd.Flag("policy").Usage)
+		var err error
+		if o.Player, err = player(); err != nil {
+			return err
 		}
 		if cmd.Flags().Changed("seed") {
 			o.Tasks = max(o.Tasks, 1)
 		}
-		o.Bundles, o.Player = args[0], rollout.Scripted(mechanisms.Policy(policy))
+		o.Bundles = args[0]
 		show, finish := progress(cmd, "playing")
 		o.Progress = show
 		s, err := rollout.Run(cmd.Context(), o)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/orrery/orrery/internal/abi"
 	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/internal/plan"
 	"github.com/orrery/orrery/runtime/trace"
 )
 
@@ -50,7 +51,7 @@ func (ep *Episode) ReadAll(ctx context.Context) ([]trace.Step, error) {
 // view. If the tools do not make exactly those moves it stops with a fault.
 func (ep *Episode) Follow(ctx context.Context, moves []mechanisms.Move) error {
 	if ep.opening.view == mechanisms.Written {
-		arguments, err := submissionOf(moves)
+		arguments, err := plan.Encode(moves)
 		if err != nil {
 			return err
 		}

@@ -1,11 +1,11 @@
 package episode
 
 import (
-	"encoding/json"
 	"fmt"
 
 	"github.com/orrery/orrery/internal/schema"
 	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/internal/plan"
 	"github.com/orrery/orrery/runtime/trace"
 )
 
@@ -15,22 +15,10 @@ var submitTool = Tool{
 	Name:        "submit_plan",
 	Kind:        string(mechanisms.Decision),
 	Description: "Submit the whole plan, as moves in order. This ends the episode. A plan with an illegal move is refused and changes nothing.",
-	Parameters: json.RawMessage(`{"type":"object","properties":{"plan":{"type":"array","description":"The moves, in order.","items":` +
-		`{"type":"object","properties":{"move":{"type":"string","description":"The move's name."},` +
-		`"args":{"type":"array","description":"The move's arguments, in order.","items":{"type":"integer"}}},` +
-		`"required":["move"],"additionalProperties":false}}},"required":["plan"],"additionalProperties":false}`),
+	Parameters:  []byte(plan.Schema),
 }
 
 var submitSchema, _ = schema.Parse(submitTool.Parameters)
-
-type submission struct {
-	Plan []submittedMove `json:"plan"`
-}
-
-type submittedMove struct {
-	Move string  `json:"move"`
-	Args []int64 `json:"args,omitempty"`
-}
 
 func writtenInstruction(task *mechanisms.Task, values []byte) string {
 	brief := task.Brief()
@@ -42,14 +30,10 @@ func writtenInstruction(task *mechanisms.Task, values []byte) string {
 
 // submit plays a plan whole or not at all.
 func (ep *Episode) submit(step *trace.Step) {
-	var s submission
-	if err := json.Unmarshal(step.Arguments, &s); err != nil {
+	moves, err := plan.Decode(step.Arguments)
+	if err != nil {
 		step.Error = err.Error()
 		return
-	}
-	moves := make([]mechanisms.Move, len(s.Plan))
-	for i, m := range s.Plan {
-		moves[i] = mechanisms.NewMove(m.Move, m.Args...)
 	}
 	play := ep.play.Fork()
 	if err := follow(play, moves); err != nil {
@@ -61,12 +45,4 @@ func (ep *Episode) submit(step *trace.Step) {
 	if !play.Done() {
 		ep.end = trace.Quit
 	}
-}
-
-func submissionOf(moves []mechanisms.Move) ([]byte, error) {
-	s := submission{Plan: make([]submittedMove, len(moves))}
-	for i, m := range moves {
-		s.Plan[i] = submittedMove{m.Name, m.Args}
-	}
-	return json.Marshal(s)
 }

@@ -74,7 +74,10 @@ type Options struct {
 	// Repeat is the number of episodes of each task; 0 means 1.
 	Repeat int
 	// Seed chooses the fresh tasks.
-	Seed    uint64
+	Seed uint64
+	// Paired draws a bundle's tasks from its place in the folder instead of its ID, so
+	// that folders of matching bundles play the same tasks.
+	Paired  bool
 	View    mechanisms.View
 	Sandbox episode.Options
 	// Force replaces a file that holds anything else.
@@ -156,11 +159,15 @@ func (o *Options) plan(bundles []bundle.File) ([]job, error) {
 		return nil, fmt.Errorf("a run may have at most %d episodes", mostEpisodes)
 	}
 	var jobs []job
-	for _, f := range bundles {
+	for place, f := range bundles {
+		var source any = f.ID
+		if o.Paired {
+			source = place
+		}
 		for n := range tasks {
 			j, task := job{file: f}, "pinned"
 			if o.Tasks > 0 {
-				j.seed = new(mechanisms.NewRand("rollout", o.Seed, f.ID, n).Seed())
+				j.seed = new(mechanisms.NewRand("rollout", o.Seed, source, n).Seed())
 				task = fmt.Sprint(*j.seed)
 			}
 			j.group = name(f.ID, f.Name, task, view)

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 
 	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/internal/plan"
 	"github.com/orrery/orrery/sandbox"
 )
 
@@ -28,6 +29,8 @@ type Trace struct {
 	FamilyVersion int             `json:"family_version,omitempty"`
 	View          mechanisms.View `json:"view"`
 	Policy        string          `json:"policy"`
+	// Model names the model that played, if one did.
+	Model string `json:"model,omitempty"`
 	// Seed drew the task, if a seed did. Replay uses Task.
 	Seed *uint64 `json:"seed,omitempty"`
 	// Practice marks a fork whose unrevealed values were drawn afresh.
@@ -37,6 +40,28 @@ type Trace struct {
 	Task  json.RawMessage `json:"task"`
 	Steps []Step          `json:"steps"`
 	Outcome
+	// Messages is a model's conversation, as a list of OpenAI chat messages.
+	Messages json.RawMessage `json:"messages,omitempty"`
+	Tokens   Tokens          `json:"tokens,omitzero"`
+}
+
+// Tokens counts what a model read and wrote, over all its requests.
+type Tokens struct {
+	Input  int64 `json:"input"`
+	Output int64 `json:"output"`
+}
+
+// Moves returns the moves that the referee accepted, in order.
+func (t *Trace) Moves() ([]mechanisms.Move, error) {
+	var moves []mechanisms.Move
+	for _, s := range t.Steps {
+		if s.Move != nil {
+			moves = append(moves, *s.Move)
+		} else if t.View == mechanisms.Written && s.Error == "" {
+			return plan.Decode(s.Arguments)
+		}
+	}
+	return moves, nil
 }
 
 // A Step is one tool call and what came of it. An agent is shown Result or Error, and no more.
