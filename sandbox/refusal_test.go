@@ -60,14 +60,22 @@ func refusals() []refusal {
 		{"billions of branch targets", body(i32(0), wasm.BrTable, huge), "branch targets exceed"},
 		{"locals in many groups", rawBody(2, 20_000, wasm.I64, 20_000, wasm.I32, wasm.End), "locals exceed"},
 		{"locals in many functions", edited(func(b *builder) {
-			b.Funcs = slices.Repeat([]wasm.Func{{Locals: slices.Repeat([]wasm.Type{wasm.I64}, 30_000)}}, 80)
+			b.Funcs = slices.Repeat([]wasm.Func{{Locals: slices.Repeat([]wasm.Type{wasm.I64}, 1000)}}, 2200)
 		}), "locals of all functions"},
 		{"giant function", body(repeat(1<<20, wasm.Nop)), "a function of"},
 		{"deep nesting", body(repeat(30_000, wasm.Block, wasm.Void)), "nesting exceeds"},
 		{"tall operand stack", body(repeat(40_000, i32(0))), "operand stack exceeds"},
 		{"wide calls in dead code", empty().add(wide+":"+wide, wasm.Unreachable, repeat(30_000, wasm.Call, 1)).Encode(), "moves more than"},
 		{"wide branch table", empty().add(":"+wide, wasm.Unreachable, wasm.BrTable, 60_000, repeat(60_001, 0)).Encode(), "moves more than"},
-		{"locals times branches", rawBody(1, 20_000, wasm.I64, repeat(10_000, i32(0), wasm.BrIf, 0), wasm.End), "variables times branches"},
+		{"deeply nested loops", body(repeat(2000, wasm.Loop, wasm.Void)), "nested loops exceed"},
+		{"locals times branches", rawBody(1, 2000, wasm.I64, repeat(2000, i32(0), wasm.BrIf, 0), wasm.End), "function is too complex"},
+		{"thousands of loops in a row", body(repeat(5000, wasm.Loop, wasm.Void, wasm.End)), "function is too complex"},
+		{"globals times calls", empty().add(":", repeat(10_000, wasm.Call, 0)).with(func(b *builder) {
+			b.Globals = slices.Repeat([]wasm.Global{{Type: wasm.I32}}, 500)
+		}).Encode(), "function is too complex"},
+		{"many functions that are slow to compile", edited(func(b *builder) {
+			b.Funcs = slices.Repeat([]wasm.Func{{Body: repeat(5000, wasm.Block, wasm.Void, wasm.End)}}, 30)
+		}), "module is too complex"},
 		{"memory over the limit", section(wasm.SectionMemory, 1, 0, 1025), "exceeds the limit of 67108864"},
 		{"memory of 4 GiB", section(wasm.SectionMemory, 1, 0, 65536), "exceeds the limit of 67108864"},
 		{"memory whose maximum is too small", section(wasm.SectionMemory, 1, 1, 2, 1), "size 2 to 1"},

@@ -57,9 +57,10 @@ type validator struct {
 	module *Module
 	stack  []operand
 	frames []frame
-	joins  int // places in this function where control may meet or leave
 
-	work, flow, locals int // totals over the module
+	// Totals over the module.
+	work, locals int
+	effort       int64
 }
 
 func (v *validator) function(typ uint32) {
@@ -78,7 +79,7 @@ func (v *validator) function(typ uint32) {
 		v.fail("the locals of all functions exceed the limit of %d", maxAllLocals)
 	}
 
-	v.stack, v.joins = v.stack[:0], 1
+	v.stack = v.stack[:0]
 	v.frames = append(v.frames[:0], frame{op: wasm.Block, typ: wasm.FuncType{Results: t.Results}, start: -1})
 	for len(v.frames) > 0 {
 		in := Instr{Op: v.byte()}
@@ -97,10 +98,7 @@ func (v *validator) function(typ uint32) {
 	if v.left() > 0 {
 		v.fail("code follows the end of a function")
 	}
-	variables := len(v.Locals) + len(v.module.Globals) + v.Stack
-	if v.flow += min(variables, maxFlow/v.joins+1) * v.joins; v.flow > maxFlow {
-		v.fail("the code is too complex: variables times branches exceed %d", maxFlow)
-	}
+	v.weigh()
 }
 
 func (v *validator) instruction(in *Instr) {

@@ -19,6 +19,7 @@ type frame struct {
 	op     wasm.Op
 	typ    wasm.FuncType
 	height int
+	loops  int  // how many are open, with this one
 	start  int  // the position of its opening instruction, or -1
 	ended  bool // control has left, so the rest of it is dead
 	buried bool // it began in dead code
@@ -100,7 +101,6 @@ func (v *validator) target() (uint32, *frame) {
 }
 
 func (v *validator) control(in *Instr) {
-	v.joins++
 	switch in.Op {
 	case wasm.Unreachable:
 		v.leave()
@@ -162,7 +162,12 @@ func (v *validator) open(in *Instr) {
 	if len(v.frames) >= maxNesting {
 		v.fail("nesting exceeds the limit of %d", maxNesting)
 	}
-	f := frame{op: in.Op, start: len(v.Instrs), buried: !v.top().live()}
+	f := frame{op: in.Op, start: len(v.Instrs), loops: v.top().loops, buried: !v.top().live()}
+	if in.Op == wasm.Loop {
+		if f.loops++; f.loops > maxLoops {
+			v.fail("nested loops exceed the limit of %d", maxLoops)
+		}
+	}
 	at := v.pos
 	in.Value = v.int(33)
 	switch {
@@ -194,7 +199,6 @@ func (v *validator) finishArm() {
 func (v *validator) branchTable(in *Instr) {
 	n := v.count("branch targets", maxTargets) + 1
 	in.Index, in.Value = uint32(len(v.Targets)), int64(n)
-	v.joins += n
 	v.pop(wasm.I32)
 	arity := -1
 	for ; n > 0 && v.work <= maxWork; n-- {

@@ -14,18 +14,15 @@ const (
 	maxSegments  = 200_000
 	maxPassive   = 256
 	maxPages     = 1 << 16
-	maxBody      = 1 << 20 // bytes of one function
-	maxLocals    = 30_000  // of one function, with its parameters
+	maxBody      = 512 << 10 // bytes of one function
+	maxLocals    = 30_000    // of one function, with its parameters
 	maxAllLocals = 2 << 20
-	maxNesting   = 20_000
+	maxNesting   = 10_000
+	maxLoops     = 64 // nested in each other
 	maxStack     = 30_000
 	maxTargets   = 65_000 // of one br_table
 
 	// maxWork bounds the values that validation pushes and pops. One
 	// instruction can move maxArity of them, so size alone does not.
 	maxWork = 16 << 20
-
-	// maxFlow bounds the sum over functions of variables times joins, which
-	// is what an engine's compiler spends on building SSA form.
-	maxFlow = 64 << 20
 )
