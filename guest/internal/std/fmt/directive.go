@@ -183,7 +183,7 @@ func (p *printer) printf(format string, args []any) *printer {
 		if p.put(format[:end]); end == len(format) {
 			break
 		}
-		c.format, c.reordered = format[end+1:], false
+		c.format = format[end+1:]
 		p.directive()
 		format = c.format
 	}

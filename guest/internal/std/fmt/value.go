@@ -26,6 +26,14 @@ func (p *printer) operand(arg any, verb rune) {
 		done = p.integer(uint64(x), true, verb)
 	case float64:
 		done = p.float(x, 64, verb)
+	case []byte:
+		if done = verb != 'T' && verb != 'p'; done {
+			name := "[]byte"
+			if verb == 'w' {
+				name = "[]uint8"
+			}
+			p.elements(reflect.ValueOf(arg), name, verb)
+		}
 	case nil:
 		if done = verb == 'v' || verb == 'T'; done {
 			p.padded("<nil>")
@@ -53,7 +61,11 @@ func (p *printer) typed(v reflect.Value) {
 	}
 	p.put(v.Type().String())
 	p.put("=")
-	p.value(v, 'v', true)
+	if v.CanInterface() {
+		p.operand(v.Interface(), 'v')
+	} else {
+		p.value(v, 'v', true)
+	}
 }
 
 func (p *printer) wrongVerb(v reflect.Value, verb rune) {
@@ -116,7 +128,7 @@ func (p *printer) call(arg any, name string, verb rune) {
 // rescue prints the panic of a method in place of its result.
 func (p *printer) rescue(arg any, name string, verb rune, failure any) {
 	if v := reflect.ValueOf(arg); v.Kind() == reflect.Pointer && v.IsNil() {
-		p.text("<nil>", 's')
+		p.put("<nil>")
 		return
 	}
 	if p.rescuing {
@@ -128,6 +140,7 @@ func (p *printer) rescue(arg any, name string, verb rune, failure any) {
 	p.operand(failure, 'v')
 	p.put(")")
 	p.spec, p.rescuing = saved, false
+	p.width, p.precision = 0, 0 // Go loses them too
 }
 
 // value prints an operand, if top is set, or a part of one.
@@ -165,7 +178,7 @@ func (p *printer) value(v reflect.Value, verb rune, top bool) {
 	case kind == reflect.Map:
 		p.entries(v, verb)
 	case kind == reflect.Slice || kind == reflect.Array:
-		p.elements(v, verb, top)
+		p.elements(v, v.Type().String(), verb)
 	case kind == reflect.Pointer && top && isComposite(v.Elem().Kind()):
 		p.put("&")
 		p.value(v.Elem(), verb, false)
@@ -248,7 +261,7 @@ func (p *printer) fields(v reflect.Value, verb rune) {
 	p.put("}")
 }
 
-func (p *printer) elements(v reflect.Value, verb rune, top bool) {
+func (p *printer) elements(v reflect.Value, name string, verb rune) {
 	if isTextVerb(verb) && v.Type().Elem().Kind() == reflect.Uint8 {
 		data := make([]byte, v.Len())
 		for i := range data {
@@ -256,10 +269,6 @@ func (p *printer) elements(v reflect.Value, verb rune, top bool) {
 		}
 		p.text(host.String(data), verb)
 		return
-	}
-	name := v.Type().String()
-	if top && name == "[]uint8" && v.CanInterface() {
-		name = "[]byte"
 	}
 	if p.open(v, name, "[") {
 		for i := range v.Len() {

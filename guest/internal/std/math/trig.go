@@ -129,6 +129,9 @@ func Atan2(y, x float64) float64 {
 	} else if IsInf(x, 0) && IsInf(y, 0) {
 		slope = 1
 	}
+	if x < 0 && finite(x) && y != 0 && slope == 0 {
+		return Pi // Go loses the sign of a slope that underflows
+	}
 	if Signbit(x) {
 		return Copysign(Pi-Atan(slope), y)
 	}

@@ -172,31 +172,37 @@ func (d *decoder) storeAny(v reflect.Value, x any) {
 
 // storeQuoted reads a field with the option "string".
 func (d *decoder) storeQuoted(v reflect.Value, p *plan) {
-	text, found := d.raw(), "unquoted value"
-	if text[0] == '"' {
-		if text = unquote(text); text != "" {
-			v, p = follow(v, p, text[0] == 'n')
-			if u := p.receiver(v, readsJSON); u != nil {
-				d.stop(u.(Unmarshaler).UnmarshalJSON([]byte(text)))
-				return
-			}
-			suits := text == "null"
-			switch c := text[0]; {
-			case c == '"':
-				suits = text[len(text)-1] == '"' && check(text) == nil
-			case p.kind == reflect.Bool:
-				suits = suits || text == "true" || text == "false"
-			case c == '-' || c-'0' < 10:
-				suits = p.kind != reflect.String || p.traits&isNumber != 0
-			}
-			if suits {
-				d.literal(text, v, p)
-				return
-			}
+	if c := d.token(); c != '"' {
+		if text := d.raw(); c <= '9' {
+			d.genericLiteral(text) // Go first reports a number that is out of range
 		}
-		found = strconv.Quote(text)
+		d.note(misquoted("unquoted value", p))
+		return
 	}
-	d.note(errors.New("json: invalid use of ,string struct tag, trying to unmarshal " + found + " into " + p.typ.String()))
+	text := unquote(d.raw())
+	if text == "" {
+		d.note(misquoted(`""`, p))
+		return
+	}
+	c := text[0]
+	v, p = follow(v, p, c == 'n')
+	switch u := p.receiver(v, readsJSON); {
+	case u != nil:
+		d.stop(u.(Unmarshaler).UnmarshalJSON([]byte(text)))
+	case text == "null",
+		c == '"' && text[len(text)-1] == '"' && check(text) == nil,
+		p.kind == reflect.Bool && (text == "true" || text == "false"),
+		(c == '-' || c-'0' < 10) && (p.signed() || p.unsigned() || p.float() || p.traits&isNumber != 0):
+		d.literal(text, v, p)
+	case c == 'n' || c == 't' || c == 'f':
+		d.note(misquoted(strconv.Quote(text), p))
+	default:
+		d.stop(misquoted(strconv.Quote(text), p))
+	}
+}
+
+func misquoted(found string, p *plan) error {
+	return errors.New("json: invalid use of ,string struct tag, trying to unmarshal " + found + " into " + p.typ.String())
 }
 
 func (d *decoder) literal(text string, v reflect.Value, p *plan) {
@@ -231,8 +237,12 @@ func (d *decoder) literal(text string, v reflect.Value, p *plan) {
 		v.SetBool(c == 't')
 	case c == '"' && p.kind == reflect.Slice && p.elem.kind == reflect.Uint8:
 		d.base64(unquote(text), v)
-	case p.isAny():
-		d.storeAny(v, d.genericLiteral(text))
+	case p.kind == reflect.Interface:
+		if x := d.genericLiteral(text); p.isAny() {
+			d.storeAny(v, x)
+		} else {
+			d.wrongKind(c, p)
+		}
 	default:
 		d.wrongKind(c, p)
 	}
