@@ -9,41 +9,7 @@ import (
 	"testing"
 
 	"github.com/orrery/orrery/internal/testenv"
-	"github.com/orrery/orrery/sandbox"
 )
-
-func load(t *testing.T, source string, kind Kind) *sandbox.Module {
-	t.Helper()
-	wasm, err := Compile(t.Context(), "test.go", []byte(source), kind)
-	if err != nil {
-		t.Fatal(err)
-	}
-	// The interpreter starts soonest on the toolchain's large modules.
-	module, err := sandbox.Load(wasm, sandbox.Interpreter, sandbox.Limits{Fuel: sandbox.ProgramFuel})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return module
-}
-
-func expectOutput(t *testing.T, source string, kind Kind, want string) {
-	t.Helper()
-	var got bytes.Buffer
-	result, err := load(t, source, kind).Run(t.Context(), &got, &got)
-	if err != nil || result.Trap != "" || got.String() != want {
-		t.Fatalf("error %v, trap %q %s; printed\n%s\nwant\n%s", err, result.Trap, result.Detail, &got, want)
-	}
-}
-
-func refusal(t *testing.T, source string, kind Kind) Diagnostics {
-	t.Helper()
-	wasm, err := Compile(t.Context(), "test.go", []byte(source), kind)
-	list, ok := errors.AsType[Diagnostics](err)
-	if !ok || len(list) == 0 || wasm != nil {
-		t.Fatalf("got %d bytes and the error %v, want a refusal", len(wasm), err)
-	}
-	return list
-}
 
 func TestToolchainRunsWiderPrograms(t *testing.T) {
 	paths, _ := filepath.Glob(filepath.Join(testenv.Shared(t, "programs/wider"), "*.go"))
@@ -61,8 +27,6 @@ func TestToolchainRunsWiderPrograms(t *testing.T) {
 		})
 	}
 }
-
-const hello = "package main\n\nfunc main() { println(`a\nb`) }\n"
 
 func TestToolchainIgnoresItsSurroundings(t *testing.T) {
 	first, err := Compile(t.Context(), "one.go", []byte(hello), Go)

@@ -52,7 +52,7 @@ var expressions = func() map[string]string {
 		"[]Inner":       "add(‹T›, ‹Inner›) ; tail(‹T›, ‹uint8›)",
 		"*Outer":        "(&«Outer»)",
 		"*int64":        "(&«int64»)",
-		"func(int) int": "(func(x int) int { return x ^ int(«I») })",
+		"func(int) int": "(func(x int) int { return x ^ «int» })",
 	}
 	for _, typ := range integers {
 		all[typ] += " ; (‹T› + ‹T›) ; (‹T› - ‹T›) ; (‹T› * ‹T›) ; (‹T› / (‹T› | 1)) ; (‹T› % (‹T› | 1)) ; (‹T› / (‹#T› | 2)) ; (‹T› % (‹#T› | 4))" +
