@@ -2,6 +2,7 @@ package fmt
 
 import (
 	"reflect"
+	"strings"
 	"unicode/utf8"
 )
 
@@ -12,6 +13,7 @@ type spec struct {
 	minus, plus, sharp, space, zero bool
 	names                           bool // %+v
 	syntax                          bool // %#v
+	bare                            bool // there is only a verb, as in most directives
 }
 
 // maxWidth bounds widths, precisions and operand numbers.
@@ -137,8 +139,7 @@ func (p *printer) sizes() {
 func (p *printer) directive() {
 	c := &p.cursor
 	p.spec, c.badIndex = spec{}, false
-	// Most directives are a bare verb.
-	if c.format == "" || c.format[0] < 'a' {
+	if p.bare = c.format != "" && c.format[0] >= 'a'; !p.bare {
 		p.flags()
 		p.sizes()
 	}
@@ -176,13 +177,12 @@ func (p *printer) printf(format string, args []any) *printer {
 	c := &p.cursor
 	c.args = args
 	for format != "" {
-		end := 0
-		for end < len(format) && format[end] != '%' {
-			end++
-		}
-		if p.put(format[:end]); end == len(format) {
+		end := strings.IndexByte(format, '%')
+		if end < 0 {
+			p.put(format)
 			break
 		}
+		p.put(format[:end])
 		c.format = format[end+1:]
 		p.directive()
 		format = c.format

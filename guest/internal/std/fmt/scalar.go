@@ -10,7 +10,12 @@ import (
 // Each scalar is written in place and padded afterwards, which needs no second
 // buffer. The functions that take a verb report whether it suits the type.
 
-func (p *printer) put(s string) { p.buf = append(p.buf, s...) }
+// put has a branch so that it is not inlined, which would cost kilobytes.
+func (p *printer) put(s string) {
+	if s != "" {
+		p.buf = append(p.buf, s...)
+	}
+}
 
 // insert puts n copies of c before position at.
 func (p *printer) insert(at, n int, c byte) {

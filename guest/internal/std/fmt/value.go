@@ -9,9 +9,9 @@ import (
 	"github.com/orrery/orrery/guest/internal/std/internal/order"
 )
 
-func isSigned(k reflect.Kind) bool   { return reflect.Int <= k && k <= reflect.Int64 }
-func isUnsigned(k reflect.Kind) bool { return reflect.Uint <= k && k <= reflect.Uintptr }
-func isFloat(k reflect.Kind) bool    { return k == reflect.Float32 || k == reflect.Float64 }
+func isSigned(k reflect.Kind) bool   { return k-reflect.Int <= reflect.Int64-reflect.Int }
+func isUnsigned(k reflect.Kind) bool { return k-reflect.Uint <= reflect.Uintptr-reflect.Uint }
+func isFloat(k reflect.Kind) bool    { return k-reflect.Float32 <= 1 }
 
 func isTextVerb(verb rune) bool { return verb == 's' || verb == 'q' || verb == 'x' || verb == 'X' }
 
@@ -23,7 +23,11 @@ func (p *printer) operand(arg any, verb rune) {
 	case string:
 		done = p.text(x, verb)
 	case int:
-		done = p.integer(uint64(x), true, verb)
+		if done = verb == 'd' && p.bare; done {
+			p.buf = strconv.AppendInt(p.buf, int64(x), 10)
+		} else {
+			done = p.integer(uint64(x), true, verb)
+		}
 	case float64:
 		done = p.float(x, 64, verb)
 	case []byte:

@@ -2,8 +2,11 @@
 package strings
 
 import (
+	"math/bits"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/orrery/orrery/guest/internal/std/internal/host"
 )
 
 func HasPrefix(s, prefix string) bool { return len(prefix) <= len(s) && prefix == s[:len(prefix)] }
@@ -34,9 +37,12 @@ func LastIndex(s, substr string) int {
 }
 
 func IndexByte(s string, c byte) int {
-	for i := range len(s) {
-		if s[i] == c {
-			return i
+	for i := 0; i < len(s); i += 8 {
+		w := host.Word(s, i) ^ uint64(c)*host.Ones
+		if zeros := (w - host.Ones) &^ w & host.Tops; zeros != 0 {
+			if i += bits.TrailingZeros64(zeros) >> 3; i < len(s) {
+				return i
+			}
 		}
 	}
 	return -1

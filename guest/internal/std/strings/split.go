@@ -42,7 +42,13 @@ func TrimFunc(s string, f func(rune) bool) string      { return TrimRightFunc(Tr
 func TrimLeft(s, cutset string) string                 { return TrimLeftFunc(s, among(cutset)) }
 func TrimRight(s, cutset string) string                { return TrimRightFunc(s, among(cutset)) }
 func Trim(s, cutset string) string                     { return TrimFunc(s, among(cutset)) }
-func TrimSpace(s string) string                        { return TrimFunc(s, unicode.IsSpace) }
+
+func TrimSpace(s string) string {
+	if s != "" && s[0]-'!' <= '~'-'!' && s[len(s)-1]-'!' <= '~'-'!' {
+		return s
+	}
+	return TrimFunc(s, unicode.IsSpace)
+}
 
 // piece takes the first piece off s, with keep bytes of its separator. An empty
 // separator lies between any two runes.

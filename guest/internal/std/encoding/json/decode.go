@@ -82,9 +82,20 @@ func (d *decoder) wrongKind(c byte, p *plan) {
 
 // raw passes the next value and returns its text.
 func (d *decoder) raw() string {
-	d.token()
+	c := d.token()
 	start := d.at
-	d.value()
+	switch {
+	case c == '"':
+		d.quoted()
+	case c|0x20 == '{':
+		d.value()
+	default:
+		for d.at++; d.at < len(d.text); d.at++ {
+			if c := d.text[d.at]; c <= ' ' || c == ',' || c|0x20 == '}' {
+				break
+			}
+		}
+	}
 	return d.text[start:d.at]
 }
 
@@ -106,6 +117,12 @@ func (d *decoder) more() bool {
 
 // name reads a key and its colon. The result may be a view of the input.
 func (d *decoder) name() string {
+	d.token()
+	start := d.at + 1
+	if end := plainEnd(d.text, start); d.text[end] == '"' && d.text[end+1] == ':' {
+		d.at = end + 2
+		return d.text[start:end]
+	}
 	name := unquote(d.raw())
 	d.token()
 	d.at++
@@ -249,13 +266,11 @@ func (d *decoder) literal(text string, v reflect.Value, p *plan) {
 }
 
 func (d *decoder) setNumber(text string, v reflect.Value, p *plan) bool {
-	if p.signed() {
-		if n, err := strconv.ParseInt(text, 10, p.bits()); err == nil {
-			v.SetInt(n)
+	if !p.float() {
+		if n, ok := integer(text, p); ok && p.signed() {
+			v.SetInt(int64(n))
 			return true
-		}
-	} else if p.unsigned() {
-		if n, err := strconv.ParseUint(text, 10, p.bits()); err == nil {
+		} else if ok {
 			v.SetUint(n)
 			return true
 		}
@@ -265,6 +280,30 @@ func (d *decoder) setNumber(text string, v reflect.Value, p *plan) bool {
 	}
 	d.mismatch("number "+text, p.typ)
 	return false
+}
+
+// integer reads a decimal number that fits p's type. It is a fraction of strconv's code and fuel.
+func integer(text string, p *plan) (n uint64, ok bool) {
+	limit, negative := ^uint64(0)>>(-p.bits()&63), false
+	if p.signed() {
+		limit >>= 1
+		if text != "" && (text[0] == '-' || text[0] == '+') {
+			if negative, text = text[0] == '-', text[1:]; negative {
+				limit++
+			}
+		}
+	}
+	for i := range len(text) {
+		digit := uint64(text[i] - '0')
+		if digit > 9 || n > (limit-digit)/10 {
+			return 0, false
+		}
+		n = n*10 + digit
+	}
+	if negative {
+		n = -n
+	}
+	return n, text != ""
 }
 
 // generic reads the next value as maps, slices and basic types.

@@ -48,8 +48,14 @@ func marshal(v any, rawHTML bool) (out []byte, err error) {
 	return out, nil
 }
 
-func (e *encoder) put(s string) { e.buf = append(e.buf, s...) }
-func (e *encoder) mark(c byte)  { e.buf = append(e.buf, c) }
+// put has a branch so that it is not inlined, which would cost kilobytes.
+func (e *encoder) put(s string) {
+	if s != "" {
+		e.buf = append(e.buf, s...)
+	}
+}
+
+func (e *encoder) mark(c byte) { e.buf = append(e.buf, c) }
 
 func (e *encoder) fail(err error) {
 	if e.err == nil {
@@ -67,6 +73,10 @@ func (e *encoder) dynamic(v reflect.Value) {
 
 func (e *encoder) value(v reflect.Value, p *plan, quoted bool) {
 	if e.err != nil || p.addrTraits&(writesJSON|writesText) != 0 && e.custom(v, p) {
+		return
+	}
+	if p.signed() && !quoted {
+		e.buf = strconv.AppendInt(e.buf, v.Int(), 10)
 		return
 	}
 	switch p.kind {
@@ -176,12 +186,7 @@ func (e *encoder) escape(r rune) {
 
 func (e *encoder) text(s string) {
 	e.mark('"')
-	for i := 0; i < len(s); {
-		c := s[i]
-		if c > '>' && c != '\\' && c < utf8.RuneSelf || c >= '(' && c <= ';' || c == ' ' {
-			i++
-			continue
-		}
+	for i := plainEnd(s, 0); i < len(s); i = plainEnd(s, i) {
 		r, size := utf8.DecodeRuneInString(s[i:])
 		if i += size; r < ' ' || r == '"' || r == '\\' || r == utf8.RuneError && size == 1 ||
 			unsafeInHTML(r) && (!e.rawHTML || size > 1) {
@@ -265,23 +270,40 @@ func (e *encoder) list(v reflect.Value, p *plan) {
 	e.end(']')
 }
 
-func (e *encoder) member(name string, v reflect.Value, p *plan, quoted bool) {
-	e.text(name)
-	e.mark(':')
-	e.value(v, p, quoted)
-	e.mark(',')
-}
-
 func (e *encoder) object(v reflect.Value, p *plan) {
-	e.mark('{')
+	separator := byte('{')
 	for i := range p.fields {
 		f := &p.fields[i]
 		item, ok := f.in(v, false)
-		if ok && (f.options&omitEmpty == 0 || !isEmpty(item, f.plan)) && (f.options&omitZero == 0 || !saysZero(item, f.plan)) {
-			e.member(f.name, item, f.plan, f.options&inString != 0)
+		if !ok || f.options&omitEmpty != 0 && isEmpty(item, f.plan) || f.options&omitZero != 0 && saysZero(item, f.plan) {
+			continue
 		}
+		if f.options&plainName != 0 {
+			e.key(separator, f.name)
+		} else {
+			e.mark(separator)
+			e.text(f.name)
+			e.mark(':')
+		}
+		e.value(item, f.plan, f.options&inString != 0)
+		separator = ','
 	}
-	e.end('}')
+	if separator == '{' {
+		e.mark('{')
+	}
+	e.mark('}')
+}
+
+// key writes a plain name and the marks around it in one step.
+func (e *encoder) key(separator byte, name string) {
+	at, end := len(e.buf), len(e.buf)+len(name)+4
+	if end > cap(e.buf) {
+		e.buf = append(make([]byte, 0, 2*end), e.buf...)
+	}
+	buf := e.buf[:end]
+	copy(buf[at+2:], name)
+	buf[at], buf[at+1], buf[end-2], buf[end-1] = separator, '"', '"', ':'
+	e.buf = buf
 }
 
 func (e *encoder) entries(v reflect.Value, p *plan) {
@@ -292,7 +314,10 @@ func (e *encoder) entries(v reflect.Value, p *plan) {
 	}
 	e.mark('{')
 	for _, i := range order.Of(len(names), func(i, j int) bool { return names[i] < names[j] }) {
-		e.member(names[i], values[i], p.elem, false)
+		e.text(names[i])
+		e.mark(':')
+		e.value(values[i], p.elem, false)
+		e.mark(',')
 	}
 	e.end('}')
 }

@@ -46,14 +46,18 @@ const (
 	omitZero
 	inString
 	tagged
+	plainName // it needs no escapes
 )
 
-// plans is a list, because a guest has few types and a map would cost more code and state.
+// plans is a list, because a guest has few types and a map would cost more code
+// and state. The latest used comes first.
 var plans *plan
 
 func planOf(t reflect.Type) *plan {
-	for p := plans; p != nil; p = p.next {
-		if p.typ == t {
+	for link := &plans; *link != nil; link = &(*link).next {
+		if p := *link; p.typ == t {
+			*link = p.next
+			p.next, plans = plans, p
 			return p
 		}
 	}
@@ -107,9 +111,10 @@ func (p *plan) receiver(v reflect.Value, t trait) any {
 	return nil
 }
 
-func (p *plan) signed() bool   { return reflect.Int <= p.kind && p.kind <= reflect.Int64 }
-func (p *plan) unsigned() bool { return reflect.Uint <= p.kind && p.kind <= reflect.Uintptr }
-func (p *plan) float() bool    { return p.kind == reflect.Float32 || p.kind == reflect.Float64 }
+// A Kind is unsigned, so one comparison tests a range, and the compiler inlines it.
+func (p *plan) signed() bool   { return p.kind-reflect.Int <= reflect.Int64-reflect.Int }
+func (p *plan) unsigned() bool { return p.kind-reflect.Uint <= reflect.Uintptr-reflect.Uint }
+func (p *plan) float() bool    { return p.kind-reflect.Float32 <= 1 }
 func (p *plan) bits() int      { return 8 * int(p.typ.Size()) }
 
 // keys reports whether the type can be a map's key, given the trait that would convert it.
@@ -165,6 +170,9 @@ func (f *field) readTag(tag string, kind reflect.Kind) {
 	}
 	if valid {
 		f.name, f.options = name, tagged
+	}
+	if plainEnd(f.name, 0) == len(f.name) {
+		f.options |= plainName
 	}
 	for rest != "" {
 		switch name, rest, _ = strings.Cut(rest, ","); {

@@ -1,6 +1,7 @@
 package json
 
 import (
+	"math/bits"
 	"strconv"
 	"strings"
 
@@ -18,7 +19,20 @@ type scanner struct {
 	err  error
 }
 
-func isSpace(c byte) bool { return c <= ' ' && (c == ' ' || c == '\n' || c == '\t' || c == '\r') }
+// plainEnd returns where the run of bytes ends, from at on, that are written the
+// same inside a string and out: ASCII but for controls, " & < > and backslash.
+func plainEnd(s string, at int) int {
+	const ones = host.Ones
+	for ; at < len(s); at += 8 {
+		w := host.Word(s, at)
+		quoteOrAmpersand, angle, backslash := w|4*ones^'&'*ones, w|2*ones^'>'*ones, w^'\\'*ones
+		if found := (w | (w - ' '*ones) | (quoteOrAmpersand - ones) | (angle - ones) | (backslash - ones)) & host.Tops; found != 0 {
+			at += bits.TrailingZeros64(found) >> 3
+			break
+		}
+	}
+	return min(at, len(s))
+}
 
 // peek returns the next byte, or a space at the end.
 func (s *scanner) peek() byte {
@@ -31,7 +45,7 @@ func (s *scanner) peek() byte {
 // token skips white space and returns the next byte.
 func (s *scanner) token() byte {
 	for ; s.at < len(s.text); s.at++ {
-		if c := s.text[s.at]; !isSpace(c) {
+		if c := s.text[s.at]; c > ' ' || c != ' ' && c != '\n' && c != '\t' && c != '\r' {
 			return c
 		}
 	}
@@ -39,7 +53,7 @@ func (s *scanner) token() byte {
 }
 
 func (s *scanner) take(c byte) bool {
-	if s.peek() != c {
+	if s.at >= len(s.text) || s.text[s.at] != c {
 		return false
 	}
 	s.at++
@@ -150,15 +164,14 @@ func hexValue(c byte) rune {
 
 func (s *scanner) quoted() bool {
 	for {
-		text, at := s.text, s.at+1
-		for at < len(text) && text[at] >= ' ' && text[at] != '"' && text[at] != '\\' {
-			at++
-		}
-		if s.at = at; s.take('"') {
+		if s.at = plainEnd(s.text, s.at+1); s.take('"') {
 			return true
 		}
-		if !s.take('\\') {
+		if s.at == len(s.text) || s.peek() < ' ' {
 			return s.missing("in string literal")
+		}
+		if !s.take('\\') {
+			continue
 		}
 		if s.peek() == 'u' {
 			for range 4 {
@@ -174,7 +187,7 @@ func (s *scanner) quoted() bool {
 
 func (s *scanner) digits(where string) bool {
 	start := s.at
-	for s.peek()-'0' < 10 {
+	for s.at < len(s.text) && s.text[s.at]-'0' < 10 {
 		s.at++
 	}
 	return s.at > start || s.refuse(where)

@@ -12,11 +12,7 @@ import (
 // unquote returns what a checked string literal stands for: a view of it, if it is plain.
 func unquote(literal string) string {
 	s := literal[1 : len(literal)-1]
-	plain := 0
-	for plain < len(s) && s[plain] != '\\' && s[plain] < utf8.RuneSelf {
-		plain++
-	}
-	if plain == len(s) {
+	if plainEnd(s, 0) == len(s) {
 		return s
 	}
 	out := make([]byte, 0, len(s))

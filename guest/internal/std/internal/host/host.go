@@ -2,7 +2,10 @@
 
 package host
 
-import "unsafe"
+import (
+	"runtime"
+	"unsafe"
+)
 
 //go:wasmimport orrery_v1 format_float
 func formatFloat(value float64, verb, precision, bits int32, ptr unsafe.Pointer, room int32) int32
@@ -53,3 +56,9 @@ func Write(fd int, b []byte) {
 
 // Exit ends the program.
 func Exit(code int) { procExit(int32(code)) }
+
+// Word returns the eight bytes of s from i on, the first lowest. Those past the
+// end of s are arbitrary; memory has room for them.
+func Word(s string, i int) uint64 {
+	return *runtime.At[uint64](runtime.AddressOf(unsafe.StringData(s)) + uint32(i))
+}

@@ -3,6 +3,7 @@
 package host
 
 import (
+	"encoding/binary"
 	"errors"
 	"os"
 	"strconv"
@@ -32,3 +33,11 @@ func Write(fd int, b []byte) {
 
 // Exit ends the program.
 func Exit(code int) { os.Exit(code) }
+
+// Word returns the eight bytes of s from i on, the first lowest. Those past the
+// end of s are arbitrary.
+func Word(s string, i int) uint64 {
+	word := []byte(`x"%\x"%x`)
+	copy(word, s[i:])
+	return binary.LittleEndian.Uint64(word)
+}

@@ -31,7 +31,7 @@ func RuneLen(r rune) int {
 
 func DecodeRuneInString(s string) (r rune, size int) {
 	for _, r := range s {
-		if r == RuneError && (len(s) < 3 || s[:3] != "\uFFFD") {
+		if r < RuneSelf || r == RuneError && (len(s) < 3 || s[:3] != "\uFFFD") {
 			return r, 1
 		}
 		return r, RuneLen(r)
