@@ -1,0 +1,171 @@
+package chat_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"math"
+	"net/http/httptest"
+	"reflect"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/orrery/orrery/internal/chat"
+	"github.com/orrery/orrery/internal/chat/chattest"
+	"github.com/orrery/orrery/internal/jsontext"
+	"github.com/orrery/orrery/internal/testenv"
+	"github.com/orrery/orrery/runtime/model"
+)
+
+var hello = chat.Request{Messages: []chat.Message{chat.User("hello")}}
+
+func ask(t *testing.T, settings model.Settings, request chat.Request) (chat.Reply, error) {
+	t.Helper()
+	return testenv.Must(chat.New(settings))(t).Complete(t.Context(), request)
+}
+
+func call(id, name, arguments string) chat.ToolCall {
+	return chat.ToolCall{ID: id, Type: "function", Function: chat.Function{Name: name, Arguments: arguments}}
+}
+
+func TestRequest(t *testing.T) {
+	server := chattest.Script(t, chattest.Say("hi"))
+	settings := server.Settings()
+	settings.BaseURL = " " + server.URL + "/chat/completions/\n"
+	settings.APIKey += "\n"
+	settings.Temperature, settings.MaxTokens = new(0.0), 50
+	settings.ExtraBody = json.RawMessage(`{"top_k": 20}`)
+	broken := call("a", "look", `{"x":`)
+	reply := testenv.Must(ask(t, settings, chat.Request{
+		Messages: []chat.Message{
+			{Role: "assistant", Content: "done", Reasoning: "dropped"},
+			{Role: "assistant", Reasoning: "kept", ToolCalls: []chat.ToolCall{broken}},
+			chat.ToolResult(broken, "no"),
+		},
+		Tools:     []chat.Tool{{Name: "look", Description: "Looks.", Parameters: json.RawMessage(`{"type":"object"}`)}},
+		MaxTokens: 80,
+	}))(t)
+	if want := (chat.Reply{Message: chat.Assistant("hi"), Finish: "stop", Usage: chat.Usage{Prompt: 100, Completion: 10}}); !reflect.DeepEqual(reply, want) {
+		t.Errorf("got %+v", reply)
+	}
+	sent := server.Requests()[0]
+	want := `{"model":"scripted","temperature":0,"max_tokens":50,"top_k":20,
+		"tools":[{"type":"function","function":{"name":"look","description":"Looks.","parameters":{"type":"object"}}}],
+		"messages":[{"role":"assistant","content":"done"},
+			{"role":"assistant","content":"","reasoning_content":"kept","tool_calls":[{"id":"a","type":"function","function":{"name":"look","arguments":"{}"}}]},
+			{"role":"tool","content":"no","tool_call_id":"a"}]}`
+	if !jsontext.Equal(sent.Body, []byte(want)) || sent.Header.Get("Authorization") != "Bearer "+chattest.Key {
+		t.Errorf("sent %s with %v", sent.Body, sent.Header)
+	}
+}
+
+func TestDialects(t *testing.T) {
+	for message, want := range map[string]chat.Message{
+		`{"content":null,"tool_calls":null}`:                     {},
+		`{"content":"a","reasoning":"r"}`:                        {Content: "a", Reasoning: "r"},
+		`{"content":"<think>r</think>\n\na"}`:                    {Content: "a", Reasoning: "r"},
+		`{"content":"r</think>a"}`:                               {Content: "a", Reasoning: "r"},
+		`{"content":"<think>cut off"}`:                           {Reasoning: "cut off"},
+		`{"content":"write <think>r</think>"}`:                   {Content: "write <think>r</think>"},
+		`{"content":null,"refusal":"no"}`:                        {Content: "no"},
+		`{"content":[{"type":"x"},{"type":"text","text":"a"}]}`:  {Content: "a"},
+		`{"tool_calls":[{"id":7,"function":{"name":"f"}}]}`:      {ToolCalls: []chat.ToolCall{call("7", "f", "")}},
+		`{"tool_calls":[{"function":{"arguments":{"x":1.50}}}]}`: {ToolCalls: []chat.ToolCall{call("c00010000", "", `{"x":1.50}`)}},
+		`{"tool_calls":[{"id":"a"},{"id":"a"}]}`:                 {ToolCalls: []chat.ToolCall{call("a", "", ""), call("c00010001", "", "")}},
+	} {
+		server := chattest.Script(t, chattest.Response{Body: `{"choices":[{"message":` + message + `}]}`})
+		want.Role = "assistant"
+		if reply, err := ask(t, server.Settings(), hello); err != nil || !reflect.DeepEqual(reply.Message, want) {
+			t.Errorf("%s: got %+v, %v", message, reply.Message, err)
+		}
+	}
+}
+
+func TestOutagesAreRetried(t *testing.T) {
+	t.Parallel()
+	server := chattest.Script(t, chattest.Response{Hang: true}, chattest.Fail(429, "slow down"), chattest.Fail(500, "oops"),
+		chattest.Response{Body: `{"choices":[{"mess`}, chattest.Response{Body: `{"error":{"code":502}}`},
+		chattest.Response{Text: "half", Finish: "abort"}, chattest.Say("whole"))
+	settings := server.Settings()
+	settings.Retries, settings.Timeout = 6, time.Second
+	if reply, err := ask(t, settings, hello); err != nil || reply.Message.Content != "whole" {
+		t.Errorf("got %+v, %v", reply, err)
+	}
+}
+
+func TestErrors(t *testing.T) {
+	for _, c := range []struct {
+		response chattest.Response
+		kind     error
+		tries    int
+		says     string
+	}{
+		{chattest.Fail(503, "loading"), chat.ErrOutage, 3, "HTTP 503, 3 tries): loading"},
+		{chattest.Response{Status: 502, Body: "<html>\nBad gateway"}, chat.ErrOutage, 3, "<html> Bad gateway"},
+		{chattest.Fail(401, "Incorrect API key: "+chattest.Key), chat.ErrRefused, 1, "[key]; check OPENAI_API_KEY"},
+		{chattest.Response{Status: 404, Body: `{"detail":"Not Found"}`}, chat.ErrRefused, 1, "Not Found; check"},
+		{chattest.TooLong(), chat.ErrTooLong, 1, "4096"},
+		{chattest.Fail(400, "request (9000 tokens) exceeds the available context size (8192 tokens)"), chat.ErrTooLong, 1, "9000"},
+		{chattest.Response{Status: 400, Body: `{"message":"The input (9 tokens) is longer than the model's context length"}`}, chat.ErrTooLong, 1, "): The input"},
+	} {
+		server := chattest.Serve(t, func(chattest.Request) chattest.Response { return c.response })
+		_, err := ask(t, server.Settings(), hello)
+		testenv.WantError(t, err, c.says)
+		if !errors.Is(err, c.kind) || len(server.Requests()) != c.tries || strings.Contains(err.Error(), chattest.Key) {
+			t.Errorf("got %v after %d tries, want %v after %d", err, len(server.Requests()), c.kind, c.tries)
+		}
+	}
+}
+
+func TestStoppedServer(t *testing.T) {
+	server := httptest.NewServer(nil)
+	server.Close()
+	_, err := ask(t, model.Settings{Name: "m", BaseURL: strings.Replace(server.URL, "//", "//me:secret@", 1) + "?key=secret"}, hello)
+	if !errors.Is(err, chat.ErrOutage) || strings.Contains(err.Error(), "secret") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestCancelling(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	server := chattest.Serve(t, func(chattest.Request) chattest.Response {
+		cancel()
+		return chattest.Response{Hang: true}
+	})
+	if _, err := testenv.Must(chat.New(server.Settings()))(t).Complete(ctx, hello); !errors.Is(err, context.Canceled) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestNewerNameForTheTokenLimit(t *testing.T) {
+	server := chattest.Script(t, chattest.Fail(400, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead."),
+		chattest.Say("a"), chattest.Say("b"))
+	settings := server.Settings()
+	settings.MaxTokens = 9
+	client := testenv.Must(chat.New(settings))(t)
+	for i := range 2 {
+		testenv.Must(client.Complete(t.Context(), hello))(t)
+		if body := string(server.Requests()[i+1].Body); !strings.Contains(body, `"max_completion_tokens":9`) {
+			t.Errorf("sent %s", body)
+		}
+	}
+}
+
+func TestBadSettings(t *testing.T) {
+	const url = "http://127.0.0.1:8000/v1"
+	t.Setenv("OPENAI_BASE_URL", url)
+	for says, settings := range map[string]model.Settings{
+		"no server is named": {Name: "m"},
+		"no model is named":  {BaseURL: url},
+		"start with http://": {Name: "m", BaseURL: "127.0.0.1:8000/v1"},
+		"negative":           {Name: "m", BaseURL: url, Retries: -1},
+		"temperature":        {Name: "m", BaseURL: url, Temperature: new(math.NaN())},
+		"line break":         {Name: "m", BaseURL: url, APIKey: "a\nb"},
+		"a JSON object":      {Name: "m", BaseURL: url, ExtraBody: json.RawMessage("{top_p: 1}")},
+		`set "stream"`:       {Name: "m", BaseURL: url, ExtraBody: json.RawMessage(`{"stream":true}`)},
+	} {
+		_, err := chat.New(settings)
+		testenv.WantError(t, err, says)
+	}
+}
