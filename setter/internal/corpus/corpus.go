@@ -2,16 +2,22 @@
 package corpus
 
 import (
+	"bytes"
 	"crypto/sha256"
 	_ "embed"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/orrery/orrery/internal/files"
 )
@@ -67,13 +73,9 @@ func Load(path string) ([]Passage, error) {
 	}
 	var c collection
 	for _, s := range sources {
-		text, err := files.ReadText(s.path, maxCorpusBytes)
+		text, err := s.read()
 		if err != nil {
 			return nil, err
-		}
-		text = lineEnds.Replace(text)
-		if at := strings.IndexAny(text, "\x00\uFFFD"); at >= 0 {
-			return nil, s.errorf(1+strings.Count(text[:at], "\n"), "this is not UTF-8 text; save the file as UTF-8")
 		}
 		if err := formats[extension(s.path)](&c, s, text); err != nil {
 			return nil, err
@@ -96,6 +98,27 @@ type source struct {
 
 func (s source) errorf(line int, format string, args ...any) error {
 	return fmt.Errorf("%s:%d: %s", s.path, line, fmt.Sprintf(format, args...))
+}
+
+// read returns the file's text with plain line ends.
+func (s source) read() (string, error) {
+	data, err := files.Read(s.path, maxCorpusBytes)
+	if err != nil {
+		return "", err
+	}
+	decoded, err := io.ReadAll(files.Text(bytes.NewReader(data)))
+	if err != nil {
+		return "", files.Named(s.path, err)
+	}
+	text, damage := lineEnds.Replace(string(decoded)), "\x00"
+	// Scraped text often holds replacement characters of its own.
+	if !utf8.Valid(data) {
+		damage += "\uFFFD"
+	}
+	if at := strings.IndexAny(text, damage); at >= 0 {
+		return "", s.errorf(1+strings.Count(text[:at], "\n"), "this is not UTF-8 text; save the file as UTF-8")
+	}
+	return text, nil
 }
 
 // domain is the file's top folder within the corpus, or else its own name.
@@ -150,11 +173,11 @@ type collection struct {
 	counts   map[string]int // of passages, by the name of their source
 }
 
-// add fills in what a passage lacks and keeps it. Spacing is normalised, so that
-// the same words have the same hash however they were wrapped.
+// add fills in what a passage lacks and keeps it. Spacing and accents are
+// normalised, so that the same words have the same hash however they were saved.
 func (c *collection) add(s source, line int, p Passage) error {
 	for _, field := range []*string{&p.ID, &p.Domain, &p.Title, &p.Text} {
-		*field = strings.Join(strings.Fields(*field), " ")
+		*field = norm.NFC.String(strings.Join(strings.FieldsFunc(*field, isBlank), " "))
 	}
 	if c.ids == nil {
 		c.ids, c.counts = map[string]bool{}, map[string]int{}
@@ -182,3 +205,5 @@ func (c *collection) add(s source, line int, p Passage) error {
 	c.passages = append(c.passages, p)
 	return nil
 }
+
+func isBlank(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }

@@ -54,6 +54,7 @@ func TestFormatsAsPeopleSaveThem(t *testing.T) {
 		for form, text := range map[string]string{
 			"clean": c.text, "BOM": "\uFEFF" + c.text, "UTF-16": utf16, "no last newline": strings.TrimSpace(c.text),
 			"CRLF": strings.ReplaceAll(c.text, "\n", "\r\n"), "CR": strings.ReplaceAll(c.text, "\n", "\r"),
+			"decomposed accents": strings.ReplaceAll(c.text, "é", "e\u0301"),
 		} {
 			if got, err := loadOne(t, c.name, text); err != nil || !reflect.DeepEqual(got, c.want) {
 				t.Errorf("%s, %s: got %q, %v; want %q", c.name, form, got, err, c.want)
@@ -63,8 +64,8 @@ func TestFormatsAsPeopleSaveThem(t *testing.T) {
 }
 
 func TestFolder(t *testing.T) {
-	got, err := Load(save(t, map[string]string{"mining/salt.txt": "Salt.", "a.md": "Ale.", ".git/x.txt": "No.", "._a.md": "\x00", "x.png": "\x00"}))
-	want := []Passage{{"a-1", "a", "a", "Ale."}, {"mining/salt-1", "mining", "salt", "Salt."}}
+	got, err := Load(save(t, map[string]string{"mining/salt.txt": "Salt\uFFFD", "a.md": "Ale.", ".git/x.txt": "No.", "._a.md": "\x00", "x.png": "\x00"}))
+	want := []Passage{{"a-1", "a", "a", "Ale."}, {"mining/salt-1", "mining", "salt", "Salt\uFFFD"}}
 	if err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("got %q, %v; want %q", got, err, want)
 	}

@@ -311,7 +311,7 @@ func declarations(file *ast.File) []declaration {
 // cutUnreachable cuts the declarations, tagged fields and interface methods that
 // live code never names. Going by name alone can only keep too much.
 func (p *pruner) cutUnreachable() {
-	used := map[string]bool{"init": true, "main": true}
+	used := map[string]bool{"init": true, "main": true, "Error": true}
 	waiting := declarations(p.file)
 	for before := -1; len(waiting) != before; {
 		before = len(waiting)

@@ -1,7 +1,6 @@
 package kit
 
 import (
-	"errors"
 	"strconv"
 	"strings"
 
@@ -58,7 +57,7 @@ func Decide[A DecisionArgs](move, tool, doc string, f func(A) (any, error)) {
 	if styleCommit == "direct" {
 		Action(guest.Decision, move, tool, doc, f)
 	} else {
-		Action(guest.Read, move, tool, "Prepares a draft for confirm_draft. Once confirmed: "+doc, func(a A) (any, error) {
+		Action(guest.Read, move, tool, doc+" Calling this only makes a draft, which confirm_draft carries out.", func(a A) (any, error) {
 			subject, err := a.Subject()
 			if err != nil {
 				return nil, err
@@ -80,9 +79,9 @@ func takeDraft(a draftArgs) (func() (any, error), error) {
 	f := pendingDraft
 	switch {
 	case f == nil:
-		return nil, errors.New("No draft is waiting. Make one with a draft_ tool first.")
-	case lower(strings.TrimSpace(a.Code)) != lower(draftCode()):
-		return nil, errors.New("That is not the waiting draft, which is " + draftCode() + ".")
+		return nil, rebuke("No draft is waiting. Make one with a draft_ tool first.")
+	case !same(strings.TrimSpace(a.Code), draftCode()):
+		return nil, rebuke("That is not the waiting draft, which is " + draftCode() + ".")
 	}
 	pendingDraft = nil
 	return f, nil
@@ -103,12 +102,17 @@ func discardDraft(a draftArgs) (any, error) {
 	return present("The draft is discarded.", nil, nil), nil
 }
 
+// A rebuke is an error in whole sentences, for the agent to read.
+type rebuke string
+
+func (r rebuke) Error() string { return string(r) }
+
 // Refuse turns down a move that the rules do not allow.
 func Refuse(terse string, explained string) error {
 	if styleRefusals == "terse" {
-		return errors.New(terse)
+		return rebuke(terse)
 	}
-	return errors.New(explained)
+	return rebuke(explained)
 }
 
 // The latest moves, in a ring, and the number of moves so far.

@@ -57,13 +57,12 @@ func appendMembers(b []byte, fields []Field) []byte {
 		if i > 0 {
 			b = append(b, ',')
 		}
-		b = append(b, '"')
-		for at := range len(f.label) {
-			c := f.label[at]
+		b = append(append(b, '"'), f.label...)
+		key := b[len(b)-len(f.label):]
+		for at, c := range key {
 			if c == ' ' {
-				c = '_'
+				key[at] = '_'
 			}
-			b = append(b, c)
 		}
 		b = append(b, `":`...)
 		switch f.shape {

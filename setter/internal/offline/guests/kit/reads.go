@@ -1,7 +1,6 @@
 package kit
 
 import (
-	"errors"
 	"strconv"
 	"strings"
 
@@ -34,7 +33,7 @@ func rowsOf(page, n int, row func(int) []Field) [][]Field {
 func (p Paging) show(title string, fields []Field, n int, row func(int) []Field) (any, error) {
 	page, pages := max(p.Page, 1), pageCount(n)
 	if page > pages {
-		return nil, errors.New("There is no such page; the last is page " + strconv.Itoa(pages) + ".")
+		return nil, rebuke("There is no such page; the last is page " + strconv.Itoa(pages) + ".")
 	}
 	switch {
 	case n == 0:
@@ -137,7 +136,7 @@ func Catalogue(columns string, standing func(i int) string, fields func(i int) [
 		}
 		return a.show("Matching {items}", nil, len(found), func(j int) []Field { return row(found[j]) })
 	})
-	Listing("{list}_{parties}", "Lists the {parties}, with their towns and contacts.", "[[Our|The]] {parties}",
+	Listing("{list}_{parties}", "Lists the {parties}, with their towns and contacts.", "[[All|The]] {parties}",
 		func() int { return parties.Len }, partyRow)
 	guest.Tool("{get}_{party}", guest.Read, "Shows one {party} and its {items}.", func(a partyArgs) (any, error) {
 		p, err := parties.Find(a.Party)

@@ -1,7 +1,6 @@
 package kit
 
 import (
-	"errors"
 	"strconv"
 	"strings"
 )
@@ -45,10 +44,10 @@ func (r *Register) Has(i int) bool { return i >= 0 && i < r.Len }
 // Find returns the index of the record with a {key}, in any letter case.
 func (r *Register) Find(key string) (int, error) {
 	key = strings.TrimSpace(key)
-	if i := r.guess(key); r.Has(i) && lower(key) == lower(r.Key(i)) {
+	if i := r.guess(key); r.Has(i) && same(key, r.Key(i)) {
 		return i, nil
 	}
-	return 0, errors.New("No " + r.Noun + " has that {key}. Give the whole {key} as " + r.Tool +
+	return 0, rebuke("No " + r.Noun + " has that {key}. Give the whole {key} as " + r.Tool +
 		" shows it, such as \"" + r.Key(0) + "\".")
 }
 
@@ -63,11 +62,16 @@ func (r *Register) guess(key string) int {
 	}
 	word, _, _ := strings.Cut(key, " ")
 	for i, head := range r.Heads {
-		if len(head) == len(word) && head[0]|0x20 == word[0]|0x20 && lower(head) == lower(word) {
+		if same(word, head) {
 			return max(n-1, 0)*len(r.Heads) + i
 		}
 	}
 	return -1
+}
+
+// same compares a text with a name, in any letter case.
+func same(text, name string) bool {
+	return text == name || len(text) == len(name) && text[0]|0x20 == name[0]|0x20 && lower(text) == lower(name)
 }
 
 // lower needs no Unicode tables, since every name is ASCII.

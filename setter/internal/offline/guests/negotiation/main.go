@@ -79,7 +79,7 @@ func start() string {
 		"If you offer less, you lose only the round, and the {item} names a counter-offer: the least that it would have accepted, rounded up to a multiple of " +
 		kit.Money.Of(task.Tick) + " or to its list price if that is lower. A counter-offer is not held for later, and nothing that you do changes what {a item} accepts." +
 		"[[patience=limited? Each {item} also has a secret last round, in a known range, after which it leaves without notice; an offer made later wastes the round.|]]\n\n" +
-		"{enquire}_{item} shows {a item}'s floor[[patience=limited? and last round|]] for " + kit.Money.Of(task.Fee) + ", and takes no time.\n\n" +
+		"{enquire}_{item} shows {a item}'s floor[[patience=limited? and last round|]], for " + kit.Money.Of(task.Fee) + ". It takes no time.\n\n" +
 		"The job ends when you have all that you need or the rounds run out. Then, or if you stop sooner, each missing {lot} costs " + kit.Money.Of(task.Penalty) + "."
 }
 

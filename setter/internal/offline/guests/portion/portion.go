@@ -29,7 +29,7 @@ func (PortionArgs) Put(args []int) any {
 // Subject says what a draft is about.
 func (a PortionArgs) Subject() ([]kit.Field, error) {
 	fields, err := a.ItemArgs.Subject()
-	return append(fields, Portions.As("{amount}", a.thousandths())), err
+	return append(fields, Portions.As("amount", a.thousandths())), err
 }
 
 // thousandths rounds the amount. One too large for any task stays too large, but fits an int.

@@ -48,7 +48,7 @@ var (
 func init() {
 	kit.Items.Heads = []string{"{places...}"}
 	kit.Items.Tails = []string{"Fair", "Radio", "Roadshow", "Gazette", "Market", "Forum", "Expo"}
-	kit.Catalogue("its estimated rate, true rate if known, fall-off,[[caps=yes? cap,|]] time given", standing, details)
+	kit.Catalogue("its estimated rate, true rate if known, falloff,[[caps=yes? cap,|]] time given", standing, details)
 	kit.Listing("{list}_overlaps", "Lists the pairs of {items} that reach the same people.", "Overlaps", func() int { return len(task.Pairs) }, overlapRow)
 	kit.OpenDesk(&task, start, conditions, position)
 	kit.Action(guest.Probe, "trial", "{trial}_{item}", "Gives up some {leads} to learn {a item}'s true rate. It uses no hours.", kit.OnItem(trial))
@@ -64,7 +64,7 @@ func start() string {
 	records, left = make([]record, kit.Items.Len), task.Budget
 	text := "You have " + portion.Portions.Of(left) + " of staff time to promote [[sector=goods?your {goods}|your services]] through " + kit.Several(kit.Items.Len, "{items}") +
 		". [[Your goal is to|You are asked to]] split the time, to three decimals, so as to win the most {leads}.\n\n" +
-		"{A item} that is given x hours brings in (rate × x − fall-off × x²) {leads}. Some pairs reach the same people: if they are given x and y hours, you lose (overlap × x × y) {leads}." +
+		"{A item} that is given x hours brings in (rate × x − falloff × x²) {leads}. Some pairs reach the same people: if they are given x and y hours, you lose (overlap × x × y) {leads}." +
 		"[[caps=yes? No {item} can take more hours than its cap.|]] "
 	if ruleSpend == "all" {
 		text += "All the time is meant to be used: each hour left over counts as " + leads.Of(task.Penalty) + " lost."

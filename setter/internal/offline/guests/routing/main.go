@@ -46,7 +46,7 @@ var (
 func init() {
 	kit.Items.Heads = []string{"{places...}"}
 	kit.Items.Tails = []string{"Yard", "Works", "Market", "Wharf", "Park", "Cross", "Hall"}
-	kit.Catalogue("whether its legs have been checked,", standing, details)
+	kit.Catalogue("its road report", standing, details)
 	legs = kit.Breakdown{Tool: "{list}_legs", Len: func() int { return kit.Items.Len - 1 }, Row: leg}
 	legs.Offer("Lists the legs that leave {a item}, with their listed costs and any true costs known.", "Legs from")
 	if ruleOrder == "pairs" {

@@ -29,7 +29,7 @@ func start() string {
 		"Every {item} keeps its {party} waiting: it is charged its hourly cost for each hour from hour 0 until it finishes."+
 			"[[release=dates? None can begin before its earliest start; if you run one sooner, the {crew} stands idle until then.|]]"+
 			"[[precedence=chains? Some have a prerequisite, which must be completed first, though others may run in between.|]]",
-		"[[release=dates?the latest earliest start plus |]]twice the sum of all true durations")
+		"[[release=dates?the last of the earliest starts plus |]]twice the sum of all true durations")
 }
 
 func conditions() []kit.Field {

@@ -6,7 +6,7 @@ package shop
 //story:party customer|client|account
 //story:crew [[sector=goods?production line|team]]
 //story:time time|measure|scope
-//story:run run|do|process
+//story:run run|work_on|process
 
 import (
 	"strconv"
