@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -27,20 +28,12 @@ func build(t testing.TB, source []byte) []byte {
 
 func read(t testing.TB, path string) []byte {
 	t.Helper()
-	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return content
+	return testenv.Must(os.ReadFile(path))(t)
 }
 
 func load(t testing.TB, wasm []byte, limits sandbox.Limits) *sandbox.Module {
 	t.Helper()
-	module, err := sandbox.Load(wasm, sandbox.Wazero, limits)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return module
+	return testenv.Must(sandbox.Load(wasm, sandbox.Wazero, limits))(t)
 }
 
 // run returns what a program writes to both its outputs, and how it ends.
@@ -76,6 +69,20 @@ func checkOutput(t *testing.T, path, want string) {
 
 func TestModelWrittenPrograms(t *testing.T) {
 	eachProgram(t, testenv.Shared(t, "programs/core"), checkOutput)
+}
+
+func TestPrograms(t *testing.T) { eachProgram(t, "testdata/programs", checkOutput) }
+
+// The expected outputs are the toolchain's, and stay so.
+func TestProgramsUnderGo(t *testing.T) {
+	if !testenv.Long() {
+		t.Skip("set ORRERY_LONG=1")
+	}
+	eachProgram(t, "testdata/programs", func(t *testing.T, path, want string) {
+		if got := string(testenv.Must(exec.Command("go", "run", path).Output())(t)); got != want {
+			t.Errorf("got:\n%s\nwant:\n%s", got, want)
+		}
+	})
 }
 
 func TestTraps(t *testing.T) {

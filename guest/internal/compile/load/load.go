@@ -159,6 +159,7 @@ func (l *loader) checkMain(allowed map[*ast.ImportSpec]bool, report *Report) *ty
 	main, _ := config(importer, func(e types.Error) { failures = append(failures, e) }).Check("main", l.files, []*ast.File{file}, info)
 	reportTypeErrors(failures, file, info, report)
 	checkSubset(main, file, info, report)
+	checkInstances(file, info, report)
 	return main
 }
 

@@ -141,9 +141,11 @@ func literalOf(address ssa.Value) ssa.Value {
 // canWait reports whether the Go compiler leaves an operation until after the calls beside it.
 func canWait(instruction ssa.Instruction) bool {
 	switch v := instruction.(type) {
-	case *ssa.Alloc, *ssa.UnOp, *ssa.BinOp, *ssa.FieldAddr, *ssa.Field, *ssa.IndexAddr, *ssa.Index,
+	case *ssa.Alloc, *ssa.BinOp, *ssa.FieldAddr, *ssa.Field, *ssa.IndexAddr, *ssa.Index,
 		*ssa.Lookup, *ssa.ChangeType, *ssa.ChangeInterface:
 		return true
+	case *ssa.UnOp:
+		return len(*v.Referrers()) > 0 // or it is the nil check of &*p
 	case *ssa.Store:
 		return literalOf(v.Addr) != nil
 	case *ssa.Slice:
@@ -152,12 +154,13 @@ func canWait(instruction ssa.Instruction) bool {
 		_, toSlice := v.Type().Underlying().(*types.Slice)
 		return !toSlice
 	case *ssa.MakeInterface:
-		// It copies a local variable at once, unless that is converted in registers.
-		if load, ok := v.X.(*ssa.UnOp); ok && literalOf(load.X) == nil {
+		// What it converts from memory it copies at once, unless that is a variable outside the frame.
+		load, ok := v.X.(*ssa.UnOp)
+		if ok && load.Op == token.MUL {
 			_, local := load.X.(*ssa.Alloc)
-			return !local || fitsRegisters(load.Type())
+			ok = !local
 		}
-		return true
+		return ok || fitsRegisters(v.X.Type())
 	}
 	return false
 }
@@ -170,6 +173,8 @@ func fitsRegisters(t types.Type) bool {
 		return u.Len() == 1 && fitsRegisters(u.Elem())
 	case *types.Basic:
 		return u.Kind() != types.Bool && u.Kind() != types.Int8 && u.Kind() != types.Uint8
+	case *types.Slice:
+		return true
 	}
-	return true
+	return false
 }

@@ -1,0 +1,1 @@
+package main // want function main is undeclared; func main() {}

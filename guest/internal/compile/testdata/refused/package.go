@@ -1,0 +1,1 @@
+package tools // want the package is not main; package main
