@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orrery/orrery/guest/compiler"
+	"github.com/orrery/orrery/internal/shard"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/sandbox"
@@ -79,6 +80,24 @@ func settingsFlags(cmd *cobra.Command, size *mechanisms.Size, rules *mechanisms.
 
 func viewFlag(cmd *cobra.Command, view *mechanisms.View) {
 	cmd.Flags().StringVar((*string)(view), "view", string(mechanisms.Hidden), "how the task is presented: hidden, informed or written")
+}
+
+// tasksFlags adds --tasks and --seed. A seed alone asks for one fresh task.
+func tasksFlags(cmd *cobra.Command, tasks *int, seed *uint64) {
+	cmd.Flags().IntVar(tasks, "tasks", 0, "fresh tasks for each bundle, instead of its pinned one")
+	cmd.Flags().Uint64Var(seed, "seed", 0, "chooses the fresh tasks")
+	cmd.PreRun = func(*cobra.Command, []string) {
+		if cmd.Flags().Changed("seed") && *tasks == 0 {
+			*tasks = 1
+		}
+	}
+}
+
+func shardFlag(cmd *cobra.Command, part *shard.Shard) {
+	cmd.Flags().Var(parsed{"I/N", "", func(text string) (err error) {
+		*part, err = shard.Parse(text)
+		return err
+	}}, "shard", "do only part I of N, counting from 1; the parts together are the whole run")
 }
 
 func forceFlag(cmd *cobra.Command, force *bool) {

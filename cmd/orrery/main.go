@@ -43,6 +43,7 @@ func rootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		execCommand(),
+		exportCommand(),
 		familiesCommand(),
 		inspectCommand(),
 		playCommand(),

@@ -19,9 +19,9 @@ func rolloutCommand() *cobra.Command {
 	}
 	player := playerFlags(cmd)
 	cmd.Flags().StringVar(&o.Out, "out", "", "the trace `FILE`")
-	cmd.Flags().IntVar(&o.Tasks, "tasks", 0, "fresh tasks for each bundle, instead of its pinned one")
+	tasksFlags(cmd, &o.Tasks, &o.Seed)
 	limitFlag(cmd, &o.Repeat, "repeat", "episodes of each task (default 1)")
-	cmd.Flags().Uint64Var(&o.Seed, "seed", 0, "chooses the fresh tasks")
+	shardFlag(cmd, &o.Shard)
 	viewFlag(cmd, &o.View)
 	forceFlag(cmd, &o.Force)
 	episodeFlags(cmd, &o.Sandbox)
@@ -31,9 +31,6 @@ func rolloutCommand() *cobra.Command {
 		var err error
 		if o.Player, err = player(); err != nil {
 			return err
-		}
-		if cmd.Flags().Changed("seed") {
-			o.Tasks = max(o.Tasks, 1)
 		}
 		o.Bundles = args[0]
 		show, finish := progress(cmd, "playing")

@@ -11,6 +11,7 @@ import (
 
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/parallel"
+	"github.com/orrery/orrery/internal/shard"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/runtime/episode"
@@ -80,6 +81,8 @@ type Options struct {
 	Paired  bool
 	View    mechanisms.View
 	Sandbox episode.Options
+	// Shard, if set, plays one part of the run. A group stays in one part.
+	Shard shard.Shard
 	// Force replaces a file that holds anything else.
 	Force bool
 	// Progress, if set, is told how many episodes the file holds.
@@ -135,6 +138,10 @@ func Run(ctx context.Context, o Options) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
+	if total == 0 {
+		// An empty shard still has its file, so that the parts can be joined.
+		return Summary{}, errors.Join(out.open(), out.close())
+	}
 	jobs = slices.DeleteFunc(jobs, func(j job) bool { return !ids[j.id] })
 	keep := func(f finished) error { return out.keep(f, o.Progress, total) }
 	work := func(ctx context.Context, j job) (finished, error) { return o.play(ctx, library, j) }
@@ -154,20 +161,23 @@ func (o *Options) plan(bundles []bundle.File) ([]job, error) {
 	if o.Tasks < 0 || o.Repeat < 0 {
 		return nil, errors.New("the numbers of tasks and repeats cannot be negative")
 	}
+	if err := o.Shard.Check(); err != nil {
+		return nil, err
+	}
 	tasks, repeats := max(o.Tasks, 1), max(o.Repeat, 1)
 	if tasks > mostEpisodes/repeats/len(bundles) {
 		return nil, fmt.Errorf("a run may have at most %d episodes", mostEpisodes)
 	}
 	var jobs []job
 	for place, f := range bundles {
-		var source any = f.ID
+		source := f.ID
 		if o.Paired {
-			source = place
+			source = fmt.Sprint(place)
 		}
 		for n := range tasks {
 			j, task := job{file: f}, "pinned"
 			if o.Tasks > 0 {
-				j.seed = new(mechanisms.NewRand("rollout", o.Seed, source, n).Seed())
+				j.seed = new(TaskSeed(o.Seed, source, n))
 				task = fmt.Sprint(*j.seed)
 			}
 			j.group = name(f.ID, f.Name, task, view)
@@ -177,7 +187,13 @@ func (o *Options) plan(bundles []bundle.File) ([]job, error) {
 			}
 		}
 	}
-	return jobs, nil
+	from, to := o.Shard.Range(len(jobs) / repeats)
+	return jobs[from*repeats : to*repeats], nil
+}
+
+// TaskSeed returns the seed of a bundle's nth fresh task in a run. It is below 2^53.
+func TaskSeed(run uint64, bundleID string, n int) uint64 {
+	return mechanisms.NewRand("rollout", run, bundleID, n).Seed()
 }
 
 func name(parts ...any) string {

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orrery/orrery/runtime/export"
+)
+
+func exportCommand() *cobra.Command {
+	var formats strings.Builder
+	for _, f := range export.Formats() {
+		fmt.Fprintf(&formats, "\n  %-11s %s", f.Name, f.Summary)
+	}
+	var o export.Options
+	cmd := &cobra.Command{
+		Use:   "export PATH --format FORMAT --out FILE",
+		Short: "Write bundles or traces as the rows that trainers read",
+		Long:  "Writes a bundle, a folder of them or a trace file as rows. The formats are:\n" + formats.String(),
+		Example: "  orrery export envs --format verl --tasks 8 --out train.parquet\n" +
+			"  orrery export run.jsonl --format advantages --out scored.jsonl",
+		Args: takes(1, 1),
+	}
+	cmd.Flags().StringVar(&o.Format, "format", "", "the kind of row")
+	cmd.Flags().StringVar(&o.Out, "out", "", "the `FILE` to write")
+	tasksFlags(cmd, &o.Tasks, &o.Seed)
+	viewFlag(cmd, &o.View)
+	forceFlag(cmd, &o.Force)
+	asJSON := jsonFlag(cmd)
+	required(cmd, "format", "out")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		show, finish := progress(cmd, "exporting")
+		o.Path, o.Progress = args[0], func(rows int) { show(rows, -1) }
+		rows, err := export.Run(cmd.Context(), o)
+		finish()
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			return printJSON(cmd, map[string]int{"rows": rows})
+		}
+		printf(cmd, "%s: %s\n", o.Out, count(rows, "row"))
+		return nil
+	}
+	return cmd
+}
