@@ -68,7 +68,7 @@ func Is(err, target error) bool {
 	}
 	canCompare := reflect.TypeOf(target).Comparable()
 	return search(err, func(err error) bool {
-		if canCompare && err == target {
+		if canCompare && err == target { //nolint:errorlint // this is errors.Is
 			return true
 		}
 		e, ok := err.(interface{ Is(error) bool })
@@ -103,7 +103,7 @@ func As(err error, target any) bool {
 func AsType[E error](err error) (E, bool) {
 	var target E
 	found := search(err, func(err error) bool {
-		if e, ok := err.(E); ok {
+		if e, ok := err.(E); ok { //nolint:errorlint // this is errors.AsType
 			target = e
 			return true
 		}

@@ -64,7 +64,7 @@ func ReadAll(r Reader) ([]byte, error) {
 	for {
 		n, err := r.Read(chunk)
 		all = append(all, chunk[:n]...)
-		if err == EOF {
+		if err == EOF { //nolint:errorlint // a Reader returns EOF itself
 			return all, nil
 		}
 		if err != nil {

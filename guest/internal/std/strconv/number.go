@@ -117,7 +117,8 @@ func unsigned(s string, base, bits int) (uint64, error) {
 		return magnitude(s, uint64(base), limit, false)
 	}
 	base = 10
-	if s[0] == '0' {
+	switch s[0] {
+	case '0':
 		base = 8
 		if len(s) > 2 {
 			switch s[1] | 0x20 {
@@ -129,7 +130,7 @@ func unsigned(s string, base, bits int) (uint64, error) {
 				base, s = 16, s[2:]
 			}
 		}
-	} else if s[0] == '_' {
+	case '_':
 		s += "_" // malformed, unless it overflows first
 	}
 	return magnitude(s, uint64(base), limit, true)

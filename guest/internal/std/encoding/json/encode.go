@@ -204,18 +204,29 @@ func (e *encoder) compact(text string) error {
 	if err := check(text); err != nil {
 		return err
 	}
-	for i, closes := 0, 0; i < len(text); {
-		r, size := utf8.DecodeRuneInString(text[i:])
-		if r == '"' && i >= closes {
-			closes, _ = stringEnd(text, i)
+	written, inString := 0, false
+	for i := 0; i < len(text); i++ {
+		if inString {
+			i = plainEnd(text, i)
 		}
-		if unsafeInHTML(r) && !e.rawHTML {
-			e.escape(r)
-		} else if r > ' ' || i < closes {
-			e.put(text[i : i+size])
+		switch c := text[i]; {
+		case c == '"':
+			inString = !inString
+		case c <= ' ':
+			e.put(text[written:i])
+			written = i + 1
+		case !inString:
+		case c == '\\':
+			i++
+		case !e.rawHTML:
+			if r, size := utf8.DecodeRuneInString(text[i:]); unsafeInHTML(r) {
+				e.put(text[written:i])
+				e.escape(r)
+				written = i + size
+			}
 		}
-		i += size
 	}
+	e.put(text[written:])
 	return nil
 }
 

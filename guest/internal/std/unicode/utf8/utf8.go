@@ -30,13 +30,17 @@ func RuneLen(r rune) int {
 }
 
 func DecodeRuneInString(s string) (r rune, size int) {
-	for _, r := range s {
-		if r < RuneSelf || r == RuneError && (len(s) < 3 || s[:3] != "\uFFFD") {
-			return r, 1
-		}
-		return r, RuneLen(r)
+	if s != "" && s[0] < RuneSelf {
+		return rune(s[0]), 1
 	}
-	return RuneError, 0
+	r = RuneError
+	for i, next := range s {
+		if i > 0 {
+			return r, i
+		}
+		r = next
+	}
+	return r, len(s)
 }
 
 func DecodeLastRuneInString(s string) (r rune, size int) {
