@@ -46,7 +46,7 @@ func serve() {
 		if requests.Decode(&f) != nil {
 			return
 		}
-		r := watch(f, translate)
+		r := watch(f, translate, maxTime, maxMemory)
 		if replies.Encode(r) != nil || r.Last {
 			return
 		}
@@ -54,8 +54,8 @@ func serve() {
 }
 
 // watch runs a compilation and abandons it at a limit.
-func watch(f file, run func(file) reply) reply {
-	deadline := processorTime() + maxTime
+func watch(f file, run func(file) reply, timeLimit time.Duration, memoryLimit uint64) reply {
+	deadline := processorTime() + timeLimit
 	done := make(chan reply, 1)
 	go func() {
 		defer func() {
@@ -69,11 +69,11 @@ func watch(f file, run func(file) reply) reply {
 		select {
 		case r := <-done:
 			// What this source left behind must not count against the next.
-			r.Last = r.Last || memoryInUse() > maxMemory/2
+			r.Last = r.Last || memoryInUse() > memoryLimit/2
 			return r
 		case <-tick:
 		}
-		if memoryInUse() > maxMemory {
+		if memoryInUse() > memoryLimit {
 			return reply{Diagnostics: f.tooCostly("memory"), Last: true}
 		}
 		if processorTime() > deadline {

@@ -34,8 +34,8 @@ var costly = map[string]string{
 
 func TestCostlySourcesAreRefused(t *testing.T) {
 	for name, source := range costly {
-		if !testenv.Long() && name != "constants" && name != "nesting" && name != "array" {
-			continue // each of the others spends the whole time limit
+		if !testenv.Long() && name != "nesting" && name != "array" {
+			continue // each of the others takes seconds to reach a limit
 		}
 		t.Run(name, func(t *testing.T) {
 			t.Logf("%.200v", refusal(t, source, Builtin))
@@ -87,8 +87,48 @@ func TestConcurrentCompilationsAgree(t *testing.T) {
 }
 
 func TestPanicIsABug(t *testing.T) {
-	r := watch(file{}, func(file) reply { panic("oops") })
+	r := watch(file{}, func(file) reply { panic("oops") }, time.Hour, 1<<40)
 	if !strings.HasPrefix(r.Bug, "oops\n") || r.Diagnostics != nil || !r.Last {
 		t.Errorf("got %+v", r)
+	}
+}
+
+func TestWatchStopsAtEachLimit(t *testing.T) {
+	spin := func(file) reply {
+		for t.Context().Err() == nil {
+		}
+		return reply{}
+	}
+	for resource, r := range map[string]reply{
+		"time":   watch(file{}, spin, 20*time.Millisecond, 1<<40),
+		"memory": watch(file{}, spin, time.Hour, 1<<10),
+	} {
+		if !r.Last || !strings.Contains(r.Diagnostics.Error(), "too much "+resource) {
+			t.Errorf("%s: got %+v", resource, r)
+		}
+	}
+}
+
+func TestWaitingCostsNoTime(t *testing.T) {
+	if !canLimitTools {
+		t.Skip("this system's limit goes by the clock")
+	}
+	starved := func(file) reply {
+		time.Sleep(400 * time.Millisecond)
+		return reply{Wasm: []byte("module")}
+	}
+	if r := watch(file{}, starved, 300*time.Millisecond, 1<<40); r.Wasm == nil {
+		t.Errorf("got %+v", r)
+	}
+}
+
+func TestToolchainRunsUnderLimits(t *testing.T) {
+	if !testenv.Long() || runtime.GOOS != "linux" {
+		t.Skip("it takes many seconds to reach the limits, which only Linux enforces in full")
+	}
+	for name, resource := range map[string]string{"constants": "memory", "types": "time"} {
+		if got := refusal(t, costly[name], Go).Error(); !strings.Contains(got, "too much "+resource) {
+			t.Errorf("%s: got %s", name, got)
+		}
 	}
 }
