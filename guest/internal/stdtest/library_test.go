@@ -12,6 +12,7 @@ import (
 	"github.com/orrery/orrery/guest/compiler"
 	ours "github.com/orrery/orrery/guest/internal/std/unicode"
 	"github.com/orrery/orrery/internal/testenv"
+	"github.com/orrery/orrery/sandbox"
 )
 
 // effort returns the quick or the long number of something.
@@ -63,6 +64,21 @@ func nearEnough(got, want string) bool {
 	}
 	distance := result(got) - result(want)
 	return -4 <= distance && distance <= 4
+}
+
+func TestDeadlockCannotBeRecovered(t *testing.T) {
+	const source = `package main
+import "sync"
+func main() {
+	defer func() { recover() }()
+	var lock sync.Mutex
+	lock.Lock()
+	lock.Lock()
+}`
+	module := must(sandbox.Load(must(compiler.Compile(t.Context(), "main.go", []byte(source), compiler.Builtin)), sandbox.Interpreter, sandbox.Limits{}))
+	if result := must(module.Run(t.Context(), nil, nil)); result.Trap != sandbox.TrapPanic || !strings.Contains(result.Detail, "deadlock") {
+		t.Errorf("trap %q %s", result.Trap, result.Detail)
+	}
 }
 
 func sameOnRunes[T comparable](t *testing.T, name string, got, want func(rune) T) {

@@ -48,6 +48,8 @@ type (
 		Shout shout              `json:"shout"`
 		When  stamp              `json:"when,omitzero"`
 		Err   error              `json:"err,omitempty"`
+		Euro  int                `json:"a€,omitempty"`
+		Odd   uint64             `json:"\u0026b,omitempty"`
 		quiet int
 	}
 )
@@ -74,7 +76,7 @@ func (s *stamp) UnmarshalText(text []byte) error {
 	return nil
 }
 
-var jsonKeys = strings.Fields(`a A s S ſ u F f q r Skip - list two data map ints spots é É raw num shout when err quiet Tie Won b P X y 1 -7 300`)
+var jsonKeys = strings.Fields(`a A s S ſ u F f q r Skip - list two data map ints spots é É raw num shout when err quiet Euro &b \u0061 Tie Won b P X y 1 -7 300`)
 
 func drawJSON(depth int) string {
 	space := func() string { return pick("", "", "", " ", "\n\t") }

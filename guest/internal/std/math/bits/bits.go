@@ -119,4 +119,13 @@ func Sub32(x, y, borrow uint32) (diff, borrowOut uint32) {
 	return uint32(wide), uint32(wide >> 63)
 }
 
+func Div32(hi, lo, y uint32) (quo, rem uint32) {
+	if hi/y != 0 {
+		panic(overflow{})
+	}
+	return uint32((uint64(hi)<<32 | uint64(lo)) / uint64(y)), Rem32(hi, lo, y)
+}
+
+func Rem32(hi, lo, y uint32) uint32 { return uint32((uint64(hi)<<32 | uint64(lo)) % uint64(y)) }
+
 func Mul32(x, y uint32) (hi, lo uint32) { return uint32(uint64(x) * uint64(y) >> 32), x * y }
