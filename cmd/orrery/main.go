@@ -42,12 +42,14 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
+		auditCommand(),
 		execCommand(),
 		exportCommand(),
 		familiesCommand(),
 		inspectCommand(),
 		playCommand(),
 		replayCommand(),
+		reportCommand(),
 		rolloutCommand(),
 		solveCommand(),
 		versionCommand(),

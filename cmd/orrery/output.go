@@ -65,6 +65,14 @@ func printTable(cmd *cobra.Command, rows [][]string) error {
 
 func number(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
 
+// figure shows a reward or a share, which may be absent.
+func figure(f *float64) string {
+	if f == nil {
+		return "-"
+	}
+	return fmt.Sprintf("%.3f", *f)
+}
+
 func count(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun

@@ -3,7 +3,6 @@ package main
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -29,6 +28,9 @@ type playFlags struct {
 	seed       uint64
 	state, out string
 	force      bool
+	// from, episode and step choose a recorded episode to take over.
+	from          string
+	episode, step int
 }
 
 func playCommand() *cobra.Command {
@@ -44,9 +46,15 @@ func playCommand() *cobra.Command {
 	cmd.Flags().Uint64Var(&f.seed, "seed", 0, "play a fresh task instead of the pinned one")
 	cmd.Flags().StringVar(&f.state, "state", "", "a JSON `FILE` for a plain tool bundle to start from")
 	cmd.Flags().StringVar(&f.out, "out", "", "write the trace to this `FILE`")
+	cmd.Flags().StringVar(&f.from, "from", "", "take over an episode of this trace `FILE`; BUNDLE may then be a folder")
+	cmd.Flags().IntVar(&f.episode, "episode", 0, "which episode of that file, from 1 (default: the first of this bundle)")
+	cmd.Flags().IntVar(&f.step, "step", 0, "take over after this many of its steps (default: all)")
 	viewFlag(cmd, &f.setup.View)
 	forceFlag(cmd, &f.force)
 	episodeFlags(cmd, &f.options)
+	for _, fixed := range []string{"seed", "state", "view"} {
+		cmd.MarkFlagsMutuallyExclusive("from", fixed)
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		// Refuse now, not after the play that would be lost.
 		if info, err := os.Stat(f.out); err == nil && info.Size() > 0 && !f.force {
@@ -73,6 +81,12 @@ func playCommand() *cobra.Command {
 }
 
 func (f *playFlags) start(cmd *cobra.Command, path string) (*episode.Episode, error) {
+	if f.from != "" {
+		return f.takeOver(cmd, path)
+	}
+	if cmd.Flags().Changed("step") || cmd.Flags().Changed("episode") {
+		return nil, errors.New("--step and --episode go with --from FILE")
+	}
 	env, err := episode.Open(cmd.Context(), path, f.options)
 	if err != nil {
 		return nil, err
@@ -92,6 +106,39 @@ func (f *playFlags) start(cmd *cobra.Command, path string) (*episode.Episode, er
 		return nil, files.Named(path, err)
 	}
 	return ep, nil
+}
+
+func (f *playFlags) takeOver(cmd *cobra.Command, path string) (*episode.Episode, error) {
+	library, err := episode.OpenLibrary(path, 1)
+	if err != nil {
+		return nil, err
+	}
+	n := 0
+	for t, err := range trace.Open(f.from) {
+		if err != nil {
+			return nil, err
+		}
+		_, known := library.Find(t.Bundle)
+		if n++; n != f.episode && (f.episode != 0 || !known) {
+			continue
+		}
+		if !cmd.Flags().Changed("step") {
+			f.step = len(t.Steps)
+		}
+		env, err := library.Load(cmd.Context(), t.Bundle, episode.Options{Engine: f.options.Engine, Limits: t.Limits})
+		if err != nil {
+			return nil, err
+		}
+		ep, err := env.Resume(cmd.Context(), t, f.step)
+		if err != nil {
+			return nil, fmt.Errorf("%s: episode %d: %w", f.from, n, err)
+		}
+		return ep, nil
+	}
+	if f.episode != 0 {
+		return nil, fmt.Errorf("%s: it has %s, so there is no episode %d", f.from, count(n, "episode"), f.episode)
+	}
+	return nil, fmt.Errorf("%s: no episode in it is of %s", f.from, path)
 }
 
 func (f *playFlags) save(t *trace.Trace) error {
@@ -148,55 +195,4 @@ func converse(cmd *cobra.Command, ep *episode.Episode, s seat) error {
 			}
 		}
 	}
-}
-
-// A pipeSeat speaks JSON Lines.
-type pipeSeat struct{ cmd *cobra.Command }
-
-func (s pipeSeat) begin(ep *episode.Episode) error {
-	return printJSON(s.cmd, struct {
-		Instruction string         `json:"instruction"`
-		Tools       []episode.Tool `json:"tools"`
-	}{ep.Instruction(), ep.Tools()})
-}
-
-func (s pipeSeat) answer(ep *episode.Episode, line string) (bool, error) {
-	if line == "" {
-		return true, nil
-	}
-	var step trace.Step
-	tool, arguments, err := parseCall(line)
-	if err != nil {
-		step.Error = err.Error()
-	} else if step, err = ep.Call(s.cmd.Context(), tool, arguments); err != nil {
-		return false, failure{err}
-	}
-	return true, printJSON(s.cmd, struct {
-		Result json.RawMessage `json:"result,omitempty"`
-		Error  string          `json:"error,omitempty"`
-		Done   bool            `json:"done"`
-	}{step.Result, step.Error, ep.Done()})
-}
-
-func parseCall(line string) (tool string, arguments []byte, err error) {
-	var call struct {
-		Tool      string
-		Arguments json.RawMessage
-	}
-	if json.Unmarshal([]byte(line), &call) != nil || call.Tool == "" {
-		return "", nil, errors.New(`each line must be one JSON object, {"tool": "NAME", "arguments": {...}}`)
-	}
-	return call.Tool, call.Arguments, nil
-}
-
-func (s pipeSeat) finish(o trace.Outcome) error {
-	return printJSON(s.cmd, struct {
-		Reward  *float64        `json:"reward"`
-		Score   *float64        `json:"score"`
-		Utility *float64        `json:"utility"`
-		End     trace.End       `json:"end"`
-		Faults  int             `json:"faults"`
-		State   json.RawMessage `json:"state,omitempty"`
-		Digest  string          `json:"digest"`
-	}{o.Reward, o.Score, o.Utility, o.End, o.Faults, o.State, o.Digest})
 }

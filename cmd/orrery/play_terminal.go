@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"regexp"
@@ -20,6 +20,10 @@ type terminalSeat struct{ cmd *cobra.Command }
 func (s terminalSeat) begin(ep *episode.Episode) error {
 	printf(s.cmd, "%s\n\n", ep.Instruction())
 	s.help(ep)
+	for _, step := range ep.Steps() {
+		printf(s.cmd, "> %s %s\n", step.Tool, step.Arguments)
+		s.show(step)
+	}
 	printf(s.cmd, "> ")
 	return nil
 }
@@ -41,7 +45,7 @@ func (s terminalSeat) answer(ep *episode.Episode, line string) (bool, error) {
 	case line[0] == '?':
 		for _, t := range ep.Tools() {
 			if t.Name == strings.TrimSpace(line[1:]) {
-				printf(s.cmd, "%s\n%s\n", t.Description, indented(t.Parameters))
+				printf(s.cmd, "%s\n%s\n", t.Description, indented([]byte(gjson.GetBytes(t.Parameters, "properties").Raw)))
 			}
 		}
 	case err != nil:
@@ -51,16 +55,20 @@ func (s terminalSeat) answer(ep *episode.Episode, line string) (bool, error) {
 		if err != nil {
 			return false, failure{err}
 		}
-		if step.Error == "" && step.Result[0] != '"' {
-			printf(s.cmd, "%s\n", indented(step.Result))
-		} else {
-			printf(s.cmd, "%s\n", step.Text())
-		}
+		s.show(step)
 	}
 	if !ep.Done() {
 		printf(s.cmd, "> ")
 	}
 	return !ep.Done(), nil
+}
+
+func (s terminalSeat) show(step trace.Step) {
+	if step.Error == "" && step.Result[0] != '"' {
+		printf(s.cmd, "%s\n", indented(step.Result))
+	} else {
+		printf(s.cmd, "%s\n", step.Text())
+	}
 }
 
 func (s terminalSeat) finish(o trace.Outcome) error {
@@ -116,8 +124,27 @@ func signature(t episode.Tool) string {
 	return t.Name + "(" + strings.Join(names, ", ") + ")"
 }
 
+// indented gives each member, and each element of a list, a line: a list of records
+// then reads as a table.
 func indented(valid []byte) string {
-	var b bytes.Buffer
-	_ = json.Indent(&b, valid, "", "  ")
-	return b.String()
+	object := gjson.ParseBytes(valid)
+	if !object.IsObject() {
+		return listed(object, "")
+	}
+	var lines []string
+	for key, value := range object.All() {
+		lines = append(lines, key.Str+": "+listed(value, "\n  "))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func listed(v gjson.Result, before string) string {
+	if !v.IsArray() || !v.Get("0").IsObject() {
+		return v.Raw
+	}
+	var lines []string
+	for element := range v.Values() {
+		lines = append(lines, element.Raw)
+	}
+	return before + strings.Join(lines, cmp.Or(before, "\n"))
 }

@@ -94,3 +94,22 @@ func Count(n int) iter.Seq[int] {
 		}
 	}
 }
+
+// Numbered is one item of a stream that can fail, as a job. Number counts from 1.
+type Numbered[V any] struct {
+	Number int
+	Value  V
+	Err    error
+}
+
+// Number turns a stream into jobs.
+func Number[V any](stream iter.Seq2[V, error]) iter.Seq[Numbered[V]] {
+	return func(yield func(Numbered[V]) bool) {
+		n := 0
+		for v, err := range stream {
+			if n++; !yield(Numbered[V]{n, v, err}) {
+				return
+			}
+		}
+	}
+}

@@ -58,9 +58,5 @@ func Make(t testing.TB, c bundle.Contents) *bundle.Bundle {
 // Write writes contents to NAME.orrery in a folder, and returns the path.
 func Write(t testing.TB, dir, name string, c bundle.Contents) string {
 	t.Helper()
-	path := filepath.Join(dir, name+bundle.Extension)
-	if err := os.WriteFile(path, testenv.Must(bundle.Encode(c))(t), 0o666); err != nil {
-		t.Fatal(err)
-	}
-	return path
+	return testenv.Write(t, filepath.Join(dir, name+bundle.Extension), testenv.Must(bundle.Encode(c))(t))
 }

@@ -2,7 +2,9 @@
 package testenv
 
 import (
+	"errors"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -65,4 +67,29 @@ func WantError(t testing.TB, err error, says ...string) {
 			t.Errorf("got error %v, want one that says %q", err, part)
 		}
 	}
+}
+
+// Program returns the path of the first of the named programs that is installed.
+// Without one the test is skipped, except in CI, where it fails.
+func Program(t testing.TB, names ...string) string {
+	t.Helper()
+	for _, name := range names {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is required in CI", names[0])
+	}
+	t.Skipf("%s is not installed", names[0])
+	return ""
+}
+
+// Write writes a file, with its folder, and returns its path.
+func Write[T string | []byte](t testing.TB, path string, data T) string {
+	t.Helper()
+	if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(data), 0o666)); err != nil {
+		t.Fatal(err)
+	}
+	return path
 }

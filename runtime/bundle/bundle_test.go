@@ -3,8 +3,6 @@ package bundle
 import (
 	"archive/zip"
 	"bytes"
-	"errors"
-	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -64,10 +62,7 @@ func TestABadBundleIsNamedWithItsCause(t *testing.T) {
 		"guest.wasm unpacks past the limit ": zipped(t, "manifest.json", manifest, "guest.wasm", strings.Repeat("\x00", 16<<20+1)),
 		"task.json is not JSON":              zipped(t, "manifest.json", manifest, "guest.wasm", "a", "task.json", "{", "provenance.json", "{}", "admission.json", "{}"),
 	} {
-		if err := os.WriteFile(path, file, 0o666); err != nil {
-			t.Fatal(err)
-		}
-		_, err := Open(path)
+		_, err := Open(testenv.Write(t, path, file))
 		testenv.WantError(t, err, path, want)
 	}
 }
@@ -77,10 +72,7 @@ func TestListFindsBundlesBelowAFolder(t *testing.T) {
 	_, err := List(dir)
 	testenv.WantError(t, err, "holds no .orrery files")
 	for _, name := range []string{"b.orrery", "a/c.orrery", "._b.orrery", ".git/d.orrery", "notes.txt"} {
-		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, nil, 0o666)); err != nil {
-			t.Fatal(err)
-		}
+		testenv.Write(t, filepath.Join(dir, name), "")
 	}
 	if found := testenv.Must(List(dir))(t); len(found) != 2 || found[0].Name != "a/c" || found[1].Name != "b" {
 		t.Errorf("found %v", found)

@@ -33,32 +33,20 @@ func Replay(ctx context.Context, o ReplayOptions) (Summary, error) {
 		return Summary{}, err
 	}
 	// An error travels with its episode, so that the first in the file is the one reported.
-	type replayed struct {
-		number int
-		trace  *trace.Trace
-		err    error
-	}
-	episodes := func(yield func(replayed) bool) {
-		number := 0
-		for t, err := range trace.Open(o.Traces) {
-			if number++; !yield(replayed{number, t, err}) {
-				return
-			}
-		}
-	}
+	type replayed = parallel.Numbered[*trace.Trace]
 	var summary Summary
-	err = parallel.Ordered(ctx, 0, episodes, func(ctx context.Context, r replayed) (replayed, error) {
-		if r.err == nil {
-			if err := o.replay(ctx, library, r.trace); err != nil {
-				r.err = fmt.Errorf("%s: episode %d: %w", o.Traces, r.number, err)
+	err = parallel.Ordered(ctx, 0, parallel.Number(trace.Open(o.Traces)), func(ctx context.Context, r replayed) (replayed, error) {
+		if r.Err == nil {
+			if err := o.replay(ctx, library, r.Value); err != nil {
+				r.Err = fmt.Errorf("%s: episode %d: %w", o.Traces, r.Number, err)
 			}
 		}
 		return r, nil
 	}, func(r replayed) error {
-		if r.err != nil {
-			return r.err
+		if r.Err != nil {
+			return r.Err
 		}
-		summary.add(r.trace)
+		summary.add(r.Value)
 		if o.Progress != nil {
 			o.Progress(summary.Episodes)
 		}

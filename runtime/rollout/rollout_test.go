@@ -32,13 +32,6 @@ func run(t *testing.T, o rollout.Options) (rollout.Summary, []byte) {
 	return summary, testenv.Must(os.ReadFile(o.Out))(t)
 }
 
-func write(t *testing.T, path string, data []byte) {
-	t.Helper()
-	if err := os.WriteFile(path, data, 0o666); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func TestAGroupSharesATaskAndGroupsDoNot(t *testing.T) {
 	o := twelve(t)
 	run(t, o)
@@ -64,7 +57,7 @@ func TestARunCutAnywhereGoesOnToTheSameFile(t *testing.T) {
 	_, whole := run(t, o)
 	first := bytes.IndexByte(whole, '\n') + 1
 	for _, length := range []int{0, 4, 45, first - 1, first, first + 200, len(whole) / 2, len(whole)} {
-		write(t, o.Out, whole[:length])
+		testenv.Write(t, o.Out, whole[:length])
 		s, again := run(t, o)
 		if !bytes.Equal(again, whole) || s.Episodes != 12 || s.Resumed != bytes.Count(whole[:length], []byte("\n")) {
 			t.Errorf("cut at %d: %+v, same file: %t", length, s, bytes.Equal(again, whole))
@@ -78,7 +71,7 @@ func TestAnotherRunsOutputIsLeftAlone(t *testing.T) {
 	o.Player = rollout.Scripted(mechanisms.Oracle)
 	line, _, _ := bytes.Cut(whole, []byte("\n"))
 	for _, other := range [][]byte{whole, line, []byte("notes"), []byte(`{"format":"csv"}`)} {
-		write(t, o.Out, other)
+		testenv.Write(t, o.Out, other)
 		_, err := rollout.Run(t.Context(), o)
 		testenv.WantError(t, err, o.Out, "--force")
 		if !bytes.Equal(testenv.Must(os.ReadFile(o.Out))(t), other) {
@@ -116,7 +109,7 @@ func TestReplayNamesTheEpisode(t *testing.T) {
 	for _, n := range []int{4, 9} {
 		lines[n] = bytes.Replace(lines[n], []byte(`"move":{"name":"`), []byte(`"move":{"name":"x`), 1)
 	}
-	write(t, o.Out, bytes.Join(lines, nil))
+	testenv.Write(t, o.Out, bytes.Join(lines, nil))
 	_, err := rollout.Replay(t.Context(), rollout.ReplayOptions{Traces: o.Out, Bundles: o.Bundles})
 	testenv.WantError(t, err, "out.jsonl: episode 5: step 1: move differs")
 

@@ -1,0 +1,122 @@
+// Package eval plays a player beside the scripted policies under several
+// conditions, and compares runs.
+package eval
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/internal/stats"
+	"github.com/orrery/orrery/runtime/rollout"
+)
+
+// AllFamilies is the family of a row that covers several.
+const AllFamilies = "all"
+
+type (
+	// An Interval is a Mean with the Low and High ends of its 95% bootstrap interval.
+	Interval = stats.Interval
+	// A Summary describes one player's episodes.
+	Summary = stats.Summary
+	// A Comparison sets two runs side by side on the tasks that both played.
+	Comparison = stats.Comparison
+)
+
+// A Condition is one set of bundles, played in one view.
+type Condition struct {
+	// Name labels its rows and names its trace files.
+	Name    string
+	Bundles string
+	View    mechanisms.View
+	// Against names an earlier condition whose bundles match these one for one. The
+	// two play the same seeds, and the drop from that one is reported.
+	Against string
+}
+
+// A Row is the result of one condition on one family.
+type Row struct {
+	Condition string `json:"condition"`
+	Family    string `json:"family"`
+	Summary
+	// Drop is the reward lost from the condition that this one is against.
+	Drop *Interval `json:"drop,omitempty"`
+	// Scripted gives each scripted policy's mean reward on the same tasks.
+	Scripted map[mechanisms.Policy]float64 `json:"scripted"`
+}
+
+// Run plays each condition, with the player and then with the scripted policies.
+// The options serve every condition, but Out is a folder for their trace files, so
+// an interrupted run goes on from where it stopped.
+func Run(ctx context.Context, conditions []Condition, o rollout.Options) ([]Row, error) {
+	var rows []Row
+	played := map[string][]stats.Sample{}
+	for _, c := range conditions {
+		if c.Against != "" && played[c.Against] == nil {
+			return nil, fmt.Errorf("condition %s is against %s, which does not come before it", c.Name, c.Against)
+		}
+		run := o
+		run.Bundles, run.View = c.Bundles, c.View
+		run.Paired = c.Against != "" || slices.ContainsFunc(conditions, func(d Condition) bool { return d.Against == c.Name })
+		samples, err := play(ctx, run, filepath.Join(o.Out, c.Name+".jsonl"))
+		if err != nil {
+			return nil, err
+		}
+		played[c.Name] = samples
+		scripted := map[mechanisms.Policy][]stats.Sample{}
+		for _, policy := range mechanisms.Policies() {
+			run.Player, run.Repeat = rollout.Scripted(policy), 1
+			if scripted[policy], err = play(ctx, run, filepath.Join(o.Out, "scripted", c.Name+"-"+string(policy)+".jsonl")); err != nil {
+				return nil, err
+			}
+		}
+		for _, family := range familiesOf(samples) {
+			rows = append(rows, rowOf(c, family, played, scripted))
+		}
+	}
+	return rows, nil
+}
+
+func play(ctx context.Context, o rollout.Options, out string) ([]stats.Sample, error) {
+	o.Out = out
+	if _, err := rollout.Run(ctx, o); err != nil {
+		return nil, err
+	}
+	return stats.Read(out)
+}
+
+func rowOf(c Condition, family string, played map[string][]stats.Sample, scripted map[mechanisms.Policy][]stats.Sample) Row {
+	own := only(family, played[c.Name])
+	row := Row{Condition: c.Name, Family: family, Summary: stats.Summarise(own), Scripted: map[mechanisms.Policy]float64{}}
+	for policy, samples := range scripted {
+		row.Scripted[policy] = stats.Mean(only(family, samples), stats.Reward)
+	}
+	if c.Against != "" {
+		// A change of rules changes the task, so pair by what drew it.
+		bySeed := func(s stats.Sample) string {
+			if s.Seed == 0 {
+				return s.Task
+			}
+			return fmt.Sprint(s.Family, s.Seed)
+		}
+		if drop := stats.Compare(only(family, played[c.Against]), own, bySeed); drop.Pairs > 0 {
+			row.Drop = &drop.Difference
+		}
+	}
+	return row
+}
+
+// familiesOf lists the samples' families by name, then AllFamilies if there are several.
+func familiesOf(samples []stats.Sample) []string {
+	families, _ := stats.Split(samples, func(s stats.Sample) string { return s.Family })
+	if slices.Sort(families); len(families) > 1 {
+		families = append(families, AllFamilies)
+	}
+	return families
+}
+
+func only(family string, samples []stats.Sample) []stats.Sample {
+	return slices.DeleteFunc(slices.Clone(samples), func(s stats.Sample) bool { return family != AllFamilies && s.Family != family })
+}
