@@ -100,7 +100,8 @@ func Books(f func() map[string]int) {
 // Driver registers the function that turns a move into tool calls, so that
 // scripted policies can play. It is given a move, or [ReadAll], and the results
 // (JSON, or an error's text) of the calls made for it so far. It returns the next
-// call, or nil when there are no more. It sees the current state; whatever it
+// call, or nil when there are no more. Of results past the first 16 KiB, all but
+// the latest are empty strings. The driver sees the current state; whatever it
 // changes is thrown away, and it cannot make a move.
 func Driver(f func(move string, args []int, results []string) *Call) {
 	drive = func(input []byte) (any, error) {

@@ -12,8 +12,12 @@ import (
 	"github.com/orrery/orrery/runtime/trace"
 )
 
-// drivenCalls bounds the calls for one move, with room to page through a long table.
-const drivenCalls = 1000
+const (
+	// drivenCalls bounds the calls for one move, with room to page through a long table.
+	drivenCalls = 1000
+	// drivenBytes bounds the results that a driver is sent again on every call.
+	drivenBytes = 16 << 10
+)
 
 var errNoGuest = errors.New("the written view has no guest")
 
@@ -25,6 +29,7 @@ func (ep *Episode) Drive(ctx context.Context, move mechanisms.Move) ([]trace.Ste
 	}
 	var steps []trace.Step
 	var results []string
+	held := 0
 	for !ep.Done() {
 		if len(steps) == drivenCalls {
 			return steps, &abi.Fault{During: "Driver", Cause: fmt.Sprintf("it gave %d calls for %s without returning nil", drivenCalls, move)}
@@ -37,7 +42,11 @@ func (ep *Episode) Drive(ctx context.Context, move mechanisms.Move) ([]trace.Ste
 		if err != nil {
 			return steps, err
 		}
-		steps, results = append(steps, step), append(results, string(step.Result)+step.Error)
+		if latest := len(results) - 1; latest >= 0 && held > drivenBytes {
+			results[latest] = ""
+		}
+		result := string(step.Result) + step.Error
+		steps, results, held = append(steps, step), append(results, result), held+len(result)
 	}
 	return steps, nil
 }
