@@ -15,6 +15,7 @@ import (
 const (
 	codeOverhead    = 32 << 10
 	machineOverhead = 48 << 10
+	slotSize        = 32 // of a table
 )
 
 // shared is the cache of the process.
@@ -54,7 +55,7 @@ func (c *cache) load(m *Module) (*pool, error) {
 		if err != nil {
 			return nil, err
 		}
-		return c.add(key, &pool{cache: c, shape: shape, program: program, size: int64(program.size)}), nil
+		return c.add(key, &pool{cache: c, shape: shape, program: program, size: program.size}), nil
 	})
 	if err != nil {
 		return nil, err

@@ -58,7 +58,9 @@ type program struct {
 	blank       *saved // the state before any code has run
 	alwaysDirty image.Dirty
 	slice       int64
-	size        int // an estimate of the bytes that it holds
+
+	// Estimates of the bytes that it holds, and that a machine holds besides its memory.
+	size, machineSize int64
 }
 
 func (l Limits) admit(pages uint32) error {
@@ -97,7 +99,8 @@ func compile(m *Module, hash [32]byte) (*shape, *program, error) {
 		blank:       blank,
 		alwaysDirty: metered.AlwaysDirty,
 		slice:       m.engine.Slice,
-		size:        codeOverhead + len(metered.Wasm)*m.engine.Expansion + blank.memory.Size(),
+		size:        int64(codeOverhead + len(metered.Wasm)*m.engine.Expansion + blank.memory.Size()),
+		machineSize: int64(machineOverhead + slotSize*len(source.Table)),
 	}, nil
 }
 

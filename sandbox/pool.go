@@ -67,7 +67,7 @@ func (p *pool) release(vm *machine, sound bool) {
 		return
 	}
 	pages := vm.pages()
-	grown := machineOverhead + int64(pages)*wasm.PageSize - vm.size
+	grown := vm.program.machineSize + int64(pages)*wasm.PageSize - vm.size
 	vm.size += grown
 	vm.idle.Store(pages + 1)
 	p.hints(pages).Put(vm)

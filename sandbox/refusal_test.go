@@ -67,6 +67,15 @@ func refusals() []refusal {
 		{"tall operand stack", body(repeat(40_000, i32(0))), "operand stack exceeds"},
 		{"wide calls in dead code", empty().add(wide+":"+wide, wasm.Unreachable, repeat(30_000, wasm.Call, 1)).Encode(), "moves more than"},
 		{"wide branch table", empty().add(":"+wide, wasm.Unreachable, wasm.BrTable, 60_000, repeat(60_001, 0)).Encode(), "moves more than"},
+		{"wide calls in many functions", edited(func(b *builder) {
+			for range 40 {
+				b.add(wide+":"+wide, wasm.Unreachable, repeat(250, wasm.Call, 1))
+			}
+		}), "module is too complex: it moves"},
+		{"function that metering makes too long", body(f64(1), repeat(100_000, wasm.F64Sqrt, wasm.F64Neg), wasm.Drop), "a function exceeds the limit"},
+		{"module that metering makes too long", edited(func(b *builder) {
+			b.Funcs = slices.Repeat([]wasm.Func{{Body: code(f64(1), repeat(40_000, wasm.F64Sqrt, wasm.F64Neg), wasm.Drop)}}, 40)
+		}), "the code exceeds the limit"},
 		{"deeply nested loops", body(repeat(2000, wasm.Loop, wasm.Void)), "nested loops exceed"},
 		{"locals times branches", rawBody(1, 2000, wasm.I64, repeat(2000, i32(0), wasm.BrIf, 0), wasm.End), "function is too complex"},
 		{"thousands of loops in a row", body(repeat(5000, wasm.Loop, wasm.Void, wasm.End)), "function is too complex"},
@@ -149,7 +158,7 @@ func TestRefusals(t *testing.T) {
 			if len(slices.Compact(reasons)) > 1 {
 				t.Errorf("the reasons differ: %q", reasons)
 			}
-			if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > 256<<20 {
+			if runtime.ReadMemStats(&after); after.TotalAlloc-before.TotalAlloc > uint64(len(Engines()))*256<<20 {
 				t.Errorf("refusing it allocated %d bytes", after.TotalAlloc-before.TotalAlloc)
 			}
 		})

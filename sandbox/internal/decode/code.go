@@ -57,10 +57,11 @@ type validator struct {
 	module *Module
 	stack  []operand
 	frames []frame
+	work   int
 
 	// Totals over the module.
-	work, locals int
-	effort       int64
+	allWork, locals int
+	effort          int64
 }
 
 func (v *validator) function(typ uint32) {
@@ -79,7 +80,7 @@ func (v *validator) function(typ uint32) {
 		v.fail("the locals of all functions exceed the limit of %d", maxAllLocals)
 	}
 
-	v.stack = v.stack[:0]
+	v.stack, v.work = v.stack[:0], 0
 	v.frames = append(v.frames[:0], frame{op: wasm.Block, typ: wasm.FuncType{Results: t.Results}, start: -1})
 	for len(v.frames) > 0 {
 		in := Instr{Op: v.byte()}
@@ -92,11 +93,14 @@ func (v *validator) function(typ uint32) {
 			v.Instrs = append(v.Instrs, in)
 		}
 		if v.work > maxWork {
-			v.fail("the code is too complex: it moves more than %d values", maxWork)
+			v.fail("a function is too complex: it moves more than %d values", maxWork)
 		}
 	}
 	if v.left() > 0 {
 		v.fail("code follows the end of a function")
+	}
+	if v.allWork += v.work; v.allWork > maxAllWork {
+		v.fail("the module is too complex: it moves more than %d values", maxAllWork)
 	}
 	v.weigh()
 }

@@ -22,7 +22,8 @@ const (
 	maxStack     = 30_000
 	maxTargets   = 65_000 // of one br_table
 
-	// maxWork bounds the values that validation pushes and pops. One
-	// instruction can move maxArity of them, so size alone does not.
-	maxWork = 16 << 20
+	// The values that validation pushes and pops. One instruction can move
+	// maxArity of them, so size alone does not bound them.
+	maxWork    = 512 << 10 // of one function
+	maxAllWork = 16 << 20
 )

@@ -14,7 +14,7 @@ import (
 
 var (
 	// Wazero is wazero's compiler or, where that does not run, its interpreter.
-	Wazero = &Engine{Compile: wazeroCompiler(wazero.NewRuntimeConfig), MaxDepth: 10_000, Slice: 500_000, Expansion: 8}
+	Wazero = &Engine{Compile: wazeroCompiler(wazero.NewRuntimeConfig), MaxDepth: 10_000, Slice: 500_000, Expansion: 6}
 
 	// Interpreter is wazero's interpreter, which stops at 2,000 frames.
 	Interpreter = &Engine{Compile: wazeroCompiler(wazero.NewRuntimeConfigInterpreter), MaxDepth: 1_900, Slice: 10_000, Expansion: 64}
@@ -132,6 +132,7 @@ func (in *wazeroInstance) Call(entry int, words []uint64) error {
 	}
 	err := in.entries[entry].CallWithStack(in.ctx, words)
 	if cause := errors.Unwrap(err); cause != nil {
+		in.entries[entry] = nil // a runaway recursion leaves it a stack of megabytes
 		if trap, ok := wazeroTraps[cause.Error()]; ok {
 			return trap
 		}

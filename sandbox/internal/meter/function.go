@@ -203,7 +203,7 @@ func (f *function) open(at int, in *decode.Instr) {
 	}
 	l.entered = f.owed
 	f.labels = append(f.labels, l)
-	f.op(in.Op).int(in.Value)
+	f.op(in.Op).int(f.blockType(in.Value))
 	if in.Op == wasm.Loop {
 		f.test()
 	}

@@ -55,8 +55,12 @@ type Module struct {
 	AlwaysDirty image.Dirty
 }
 
-// maxBody is the most code that every engine takes in one function.
-const maxBody = 7 << 20
+// Limits on metered code, which can be ten times as long as the original.
+// Cranelift fails on a function of a few megabytes.
+const (
+	maxBody = 1 << 20
+	maxCode = 24 << 20
+)
 
 // Functions of the metered module, ahead of the guest's own.
 const (
@@ -81,19 +85,19 @@ type rewriter struct {
 	segments   []uint32 // the new index of each segment; 0 is empty, and stands for the active ones
 	flags      uint32   // the global that says whether segment 1 was dropped
 	passive    [][]byte
-	callTypes  map[uint32]uint32 // from the guest's types to those with the added parameters
+
+	// Only the types in use are written, since wazero compiles code for each.
+	typeIndex             map[string]uint32 // by encoding
+	callTypes, blockTypes map[uint32]uint32 // by the guest's index
 }
 
 // Rewrite meters a module.
 func Rewrite(source *decode.Module, plan Plan) (*Module, error) {
-	w := &rewriter{source: source, plan: plan, callTypes: map[uint32]uint32{}}
+	w := &rewriter{source: source, plan: plan, typeIndex: map[string]uint32{}, callTypes: map[uint32]uint32{}, blockTypes: map[uint32]uint32{}}
 	if !plan.TrackWrites {
 		w.AlwaysDirty = image.Everything
 	}
 	w.number()
-	for _, t := range source.Types { // blocks still refer to these
-		w.addType(t)
-	}
 	hostType := w.addType(wasm.FuncType{
 		Params:  slices.Repeat([]wasm.Type{wasm.I64}, engine.RequestWords),
 		Results: []wasm.Type{wasm.I64, wasm.I64},
@@ -104,6 +108,9 @@ func Rewrite(source *decode.Module, plan Plan) (*Module, error) {
 		body := f.rewrite(code)
 		if len(body) > maxBody {
 			return nil, fmt.Errorf("a function exceeds the limit of %d bytes once it is metered", maxBody)
+		}
+		if len(w.code.bytes)+len(body) > maxCode {
+			return nil, fmt.Errorf("the code exceeds the limit of %d bytes once it is metered", maxCode)
 		}
 		w.addFunc(w.callType(code.Type), body)
 	}
@@ -132,8 +139,26 @@ func (w *rewriter) number() {
 }
 
 func (w *rewriter) addType(t wasm.FuncType) uint32 {
-	w.types.add().op(wasm.FuncForm).sized(t.Params).sized(t.Results)
-	return w.types.n - 1
+	encoded := new(asm).op(wasm.FuncForm).sized(t.Params).sized(t.Results).bytes
+	index, ok := w.typeIndex[string(encoded)]
+	if !ok {
+		index = w.types.n
+		w.typeIndex[string(encoded)] = index
+		w.types.add().op(encoded...)
+	}
+	return index
+}
+
+// blockType returns the new encoding of a block's type.
+func (w *rewriter) blockType(encoded int64) int64 {
+	if encoded < 0 { // no index: it is void, or one result
+		return encoded
+	}
+	guest := uint32(encoded)
+	if _, ok := w.blockTypes[guest]; !ok {
+		w.blockTypes[guest] = w.addType(w.source.Types[guest])
+	}
+	return int64(w.blockTypes[guest])
 }
 
 // callType returns the guest's type with the parameters for depth and fuel.
