@@ -48,6 +48,7 @@ func rootCommand() *cobra.Command {
 		familiesCommand(),
 		inspectCommand(),
 		playCommand(),
+		promptCommand(),
 		replayCommand(),
 		reportCommand(),
 		rolloutCommand(),
