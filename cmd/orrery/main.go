@@ -43,9 +43,11 @@ func rootCommand() *cobra.Command {
 	})
 	root.AddCommand(
 		auditCommand(),
+		buildCommand(),
 		execCommand(),
 		exportCommand(),
 		familiesCommand(),
+		generateCommand(),
 		inspectCommand(),
 		playCommand(),
 		promptCommand(),
@@ -53,6 +55,7 @@ func rootCommand() *cobra.Command {
 		reportCommand(),
 		rolloutCommand(),
 		solveCommand(),
+		verifyCommand(),
 		versionCommand(),
 	)
 	return root

@@ -25,22 +25,11 @@ func solveCommand() *cobra.Command {
 	settingsFlags(cmd, &size, &rules)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		family, err := catalogue.Lookup(args[0])
+		task, err := chooseTask(args[0], strings.Join(args[1:], ""), seed, size, rules)
 		if err != nil {
 			return err
 		}
-		var task *mechanisms.Task
-		switch {
-		case len(args) == 1:
-			task, err = family.Task(seed, size, rules)
-		case len(size) > 0:
-			err = errors.New("an instance file has its own size; leave out --size")
-		default:
-			task, err = family.OpenInstance(args[1], seed, rules)
-		}
-		if err != nil {
-			return err
-		}
+		family := task.Family()
 		if *asJSON {
 			return printJSON(cmd, struct {
 				Sense   mechanisms.Sense  `json:"sense"`
@@ -57,4 +46,18 @@ func solveCommand() *cobra.Command {
 		})
 	}
 	return cmd
+}
+
+// chooseTask draws a task, or reads one from an instance file if there is one.
+func chooseTask(name, instance string, seed uint64, size mechanisms.Size, rules mechanisms.Rules) (*mechanisms.Task, error) {
+	family, err := catalogue.Lookup(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case instance == "":
+		return family.Task(seed, size, rules)
+	case len(size) > 0:
+		return nil, errors.New("an instance file has its own size; leave out --size")
+	}
+	return family.OpenInstance(instance, seed, rules)
 }

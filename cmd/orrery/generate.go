@@ -1,0 +1,93 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/orrery/orrery/setter"
+)
+
+func generateCommand() *cobra.Command {
+	var o setter.GenerateOptions
+	var families []string
+	var setterName string
+	cmd := &cobra.Command{
+		Use:   "generate --out DIR",
+		Short: "Write admitted bundles, taking the families in turn",
+		Long: "Writes admitted bundles into a folder. The same command gives the same files, and if it is interrupted\n" +
+			"it goes on from where it stopped. If any guest is rejected, the exit status is 1.",
+		Example: "  orrery generate --out envs --count 30 --family inventory,routing,knapsack\n  orrery generate --out suite --suite paper",
+		Args:    takes(0, 0),
+	}
+	cmd.Flags().StringVar(&o.Out, "out", "", "the `DIR` to write to")
+	limitFlag(cmd, &o.Count, "count", "bundles to make (default 10, or one for each family; 1 of an instance; a whole suite)")
+	cmd.Flags().Uint64Var(&o.Seed, "seed", 0, "draws the tasks, passages and styles")
+	cmd.Flags().StringSliceVar(&families, "family", nil, "the families `A,B` to take in turn (default all)")
+	settingsFlags(cmd, &o.Size, &o.Rules)
+	optionsFlag(cmd, &o.Style, "style", "fix commit, keys, lists, units, format, refusals or totals; the rest are drawn")
+	cmd.Flags().StringVar(&o.Corpus, "corpus", "", "a `PATH` of passages: .jsonl, .txt, .md or a folder (default the built-in ones)")
+	cmd.Flags().StringVar(&o.Instance, "instance", "", "take the pinned tasks' true values from this `FILE`")
+	cmd.Flags().StringVar(&o.Suite, "suite", "", "make the suite of this `NAME`: paper")
+	cmd.Flags().StringVar(&setterName, "setter", "offline", "what writes the guests: offline")
+	compilerFlag(cmd, &o.Compiler)
+	forceFlag(cmd, &o.Force)
+	asJSON := jsonFlag(cmd)
+	required(cmd, "out")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		if setterName != "offline" {
+			return fmt.Errorf("there is no setter %q; use offline", setterName)
+		}
+		for _, name := range families {
+			if name = strings.ToLower(strings.TrimSpace(name)); name != "" {
+				o.Families = append(o.Families, name)
+			}
+		}
+		show, finish := progress(cmd, "generating")
+		o.Progress = show
+		s, err := setter.Generate(cmd.Context(), o)
+		finish()
+		if err != nil {
+			return err
+		}
+		if *asJSON {
+			err = printJSON(cmd, s)
+		} else {
+			printGenerated(cmd, o.Out, s)
+		}
+		if s.Admitted < s.Asked {
+			return errors.Join(err, shortfall(o.Out, s))
+		}
+		return err
+	}
+	return cmd
+}
+
+func printGenerated(cmd *cobra.Command, out string, s setter.Summary) {
+	for _, r := range s.Rejects {
+		reason, _, _ := strings.Cut(r.Reason, "\n")
+		printf(cmd, "rejected %s: %s\n", r.Name, reason)
+	}
+	printf(cmd, "%s: %s admitted", out, count(s.Admitted, "bundle"))
+	if len(s.Rejects) > 0 {
+		printf(cmd, ", %d rejected", len(s.Rejects))
+	}
+	if s.Resumed > 0 {
+		printf(cmd, " (%d from before)", s.Resumed)
+	}
+	printf(cmd, "\n")
+}
+
+func shortfall(out string, s setter.Summary) error {
+	text := fmt.Sprintf("%d of %d were admitted", s.Admitted, s.Asked)
+	if s.Stopped != "" {
+		text += "; " + s.Stopped
+	}
+	if len(s.Rejects) > 0 {
+		text += "; the rejects and their reasons are in " + filepath.Join(out, "rejects") + ", and --force tries them again"
+	}
+	return failure{errors.New(text)}
+}

@@ -1,0 +1,213 @@
+package setter
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/orrery/orrery/guest/compiler"
+	"github.com/orrery/orrery/internal/parallel"
+	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/bundle"
+	"github.com/orrery/orrery/sandbox"
+	"github.com/orrery/orrery/setter/internal/job"
+	"github.com/orrery/orrery/setter/internal/offline"
+)
+
+// GenerateOptions describes a run. Only Out is required.
+type GenerateOptions struct {
+	// Out is the folder. If it holds part of this run, the run goes on from there.
+	Out string
+	// Count is the number of bundles. Zero means ten, or one for each family if
+	// that is more; one for an instance file; or the whole of a suite.
+	Count int
+	Seed  uint64
+	// Families are taken in turn. None means all.
+	Families []string
+	// Size and Rules apply to the families that have those settings. A family that
+	// is given no rules takes its rule-sets in turn.
+	Size  mechanisms.Size
+	Rules mechanisms.Rules
+	// Style fixes switches of the interface, observation and feedback. The rest are drawn.
+	Style map[string]string
+	// Corpus is a file or folder of passages, if not the built-in ones.
+	Corpus string
+	// Instance is a file that gives each pinned task its true values.
+	Instance string
+	// Suite is "paper" or empty.
+	Suite    string
+	Compiler compiler.Kind
+	// Force replaces the files of another run, and tries this run's rejects again.
+	Force bool
+	// Progress, if set, is told how many of the run's bundles are admitted or rejected.
+	Progress func(done, total int)
+}
+
+// A Summary counts what a folder holds of a run.
+type Summary struct {
+	Asked    int `json:"asked"`
+	Admitted int `json:"admitted"`
+	// Resumed is how many were admitted or rejected by an earlier run.
+	Resumed int      `json:"resumed"`
+	Rejects []Reject `json:"rejects"`
+	// Stopped says why the setter left some for a later run, if it did.
+	Stopped string `json:"stopped,omitempty"`
+}
+
+// Generate writes admitted bundles into a folder. Whatever stops it, finished work
+// is kept. A guest that is rejected is no error: it is listed in the summary.
+func Generate(ctx context.Context, o GenerateOptions) (Summary, error) {
+	return generate(ctx, o, offlineSetter)
+}
+
+var offlineSetter = job.Setter{Name: "offline", Write: func(ctx context.Context, j job.Job, judge job.Judge) (bundle.Provenance, error) {
+	r, err := offline.Render(j.Family, j.Rules, j.Passage, j.Style, j.Seed)
+	if err == nil {
+		err = judge(ctx, job.Draft{Source: r.Source, Title: r.Title})
+	}
+	return bundle.Provenance{Attempts: 1}, err
+}}
+
+// A run is one call of Generate.
+type run struct {
+	GenerateOptions
+	setter job.Setter
+	// cores bounds the drafts that are judged at once, however many jobs are waiting on a model.
+	cores *semaphore.Weighted
+}
+
+// An outcome is how an order ended: with a bundle, a reject, or a stop.
+type outcome struct {
+	entry   *suiteEntry
+	reject  *Reject
+	stopped error
+}
+
+func generate(ctx context.Context, o GenerateOptions, setter job.Setter) (Summary, error) {
+	if o.Out == "" {
+		return Summary{}, errors.New("a run needs a folder to write to")
+	}
+	orders, err := o.plan(setter)
+	if err != nil {
+		return Summary{}, err
+	}
+	r := &run{o, setter, semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))}
+	finished, left, err := r.resume(ctx, orders)
+	if err != nil {
+		return Summary{}, err
+	}
+	s := Summary{Asked: len(orders), Resumed: len(finished), Rejects: []Reject{}}
+	var entries []*suiteEntry
+	var stopped atomic.Bool
+	keep := func(out outcome) error {
+		switch {
+		case out.entry != nil:
+			s.Admitted, entries = s.Admitted+1, append(entries, out.entry)
+		case out.reject != nil:
+			s.Rejects = append(s.Rejects, *out.reject)
+		case out.stopped != nil:
+			s.Stopped = out.stopped.Error()
+		}
+		if o.Progress != nil {
+			o.Progress(s.Admitted+len(s.Rejects), s.Asked)
+		}
+		return nil
+	}
+	for _, out := range finished {
+		_ = keep(out)
+	}
+	err = parallel.Each(ctx, setter.Concurrency, slices.Values(left), func(ctx context.Context, next *order) (outcome, error) {
+		if stopped.Load() {
+			return outcome{}, nil
+		}
+		out, err := r.fill(ctx, next)
+		if errors.Is(err, job.ErrStopped) {
+			stopped.Store(true)
+			return outcome{stopped: err}, nil
+		}
+		return out, err
+	}, keep)
+	slices.SortFunc(s.Rejects, func(a, b Reject) int { return cmp.Compare(a.Name, b.Name) })
+	if err == nil && o.Suite != "" {
+		err = r.writeSuite(orders, entries)
+	}
+	return s, err
+}
+
+// fill has one guest written and admitted, and stores the bundle or the reject.
+func (r *run) fill(ctx context.Context, o *order) (outcome, error) {
+	task, err := o.task()
+	if err != nil {
+		return outcome{}, err
+	}
+	var admitted *bundle.Contents
+	var source []byte
+	reject := &Reject{Name: o.name, Family: o.Family.Name, Rules: o.Rules, Size: o.Size, Seed: o.taskSeed}
+	o.Notes = r.notesPath(o)
+	p, err := r.setter.Write(ctx, o.Job, func(ctx context.Context, d job.Draft) error {
+		if err := r.cores.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		defer r.cores.Release(1)
+		source = d.Source
+		c, err := admit(ctx, BuildOptions{Source: d.Source, Title: d.Title, Compiler: r.Compiler, Task: task})
+		if err != nil {
+			return reject.note(err)
+		}
+		admitted = &c
+		return nil
+	})
+	p.Setter, p.Request = r.setter.Name, o.request
+	p.Passage, p.PassageHash, p.Domain = o.Passage.ID, o.Passage.Hash(), o.Passage.Domain
+	refusal, refused := errors.AsType[*job.Refusal](err)
+	switch {
+	case refused:
+		reject.Provenance, reject.Reason = p, refusal.Reason
+		return outcome{reject: reject}, r.storeReject(o, reject, source)
+	case errors.Is(err, job.ErrStopped):
+		return outcome{}, err
+	case err != nil:
+		return outcome{}, fmt.Errorf("%s: %w", o.name, err)
+	case admitted == nil:
+		return outcome{}, fmt.Errorf("bug in the %s setter: it ended %s with no guest admitted", r.setter.Name, o.name)
+	}
+	admitted.Provenance, admitted.Manifest.Style = p, o.Style
+	entry, err := r.storeBundle(o, admitted)
+	return outcome{entry: entry}, err
+}
+
+// A Reject is a bundle that was asked for and not admitted. It is kept as
+// rejects/NAME.json, beside its last source.
+type Reject struct {
+	Name   string           `json:"name"`
+	Family string           `json:"family"`
+	Rules  mechanisms.Rules `json:"rules"`
+	Size   mechanisms.Size  `json:"size"`
+	// Seed drew the pinned task.
+	Seed       uint64            `json:"seed"`
+	Provenance bundle.Provenance `json:"provenance"`
+	// Reason is why the setter gave up. Diagnostics or Failures is the verdict on its last source.
+	Reason      string               `json:"reason"`
+	Diagnostics compiler.Diagnostics `json:"diagnostics,omitempty"`
+	Failures    Failures             `json:"failures,omitempty"`
+}
+
+// note records why a draft was not admitted, and returns what its setter is told.
+func (r *Reject) note(err error) error {
+	r.Diagnostics, _ = errors.AsType[compiler.Diagnostics](err)
+	r.Failures, _ = errors.AsType[Failures](err)
+	_, unloadable := errors.AsType[*sandbox.Refusal](err)
+	switch {
+	case r.Failures != nil:
+		return &job.Refusal{Reason: r.Failures.Withheld().Error()}
+	case r.Diagnostics != nil || unloadable:
+		return &job.Refusal{Reason: err.Error()}
+	}
+	return err
+}

@@ -1,0 +1,162 @@
+// Package admission holds the gates that a guest must pass to become a bundle.
+// It knows a family only through its brief, referee and policies, and the same
+// guest and task always get the same verdict. See docs/admission.md.
+package admission
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/orrery/orrery/internal/abi"
+	"github.com/orrery/orrery/internal/jsontext"
+	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/bundle"
+	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/sandbox"
+)
+
+// The gates.
+const (
+	Runs       = "runs"
+	Band       = "band"
+	Optimum    = "optimum"
+	Faithful   = "faithful"
+	Playable   = "playable"
+	Usable     = "usable"
+	Repeatable = "repeatable"
+)
+
+// freshTasks is how many tasks are drawn besides the pinned one.
+const freshTasks = 3
+
+// An examination is the admission of one guest.
+type examination struct {
+	ctx    context.Context
+	bundle *bundle.Bundle
+	env    *episode.Environment
+	// guest takes the calls that no referee answers.
+	guest *abi.Guest
+	rand  *mechanisms.Rand
+	// manual is the tools as an agent is shown them.
+	manual []byte
+	// openings holds the hidden view of each task, the pinned one last.
+	openings []*opening
+	// sample is a play of the online policy, or of random calls if there is no family.
+	sample *session
+	usage
+	tally struct{ plays, moves, illegal, calls, random, varied, longest int }
+}
+
+// Admit puts a guest through the gates. Pinned is the solved task that the
+// contents hold, or nil for a plain tool bundle. The seed chooses the fresh tasks
+// and the samples. A guest that fails gets a [Failures], and a module that the
+// sandbox does not take a [*sandbox.Refusal].
+func Admit(ctx context.Context, c bundle.Contents, pinned *mechanisms.Task, seed uint64) (bundle.Admission, error) {
+	// The draws do not depend on the guest, so a repair meets the tests that found the fault.
+	task := fmt.Sprintf("%x", sha256.Sum256(jsontext.Canonical(c.Task)))
+	x := &examination{ctx: ctx, bundle: &bundle.Bundle{Contents: c}, rand: mechanisms.NewRand("admission", task, seed), usage: newUsage()}
+	if err := x.stages(x.load); err != nil {
+		return bundle.Admission{}, err
+	}
+	if pinned == nil {
+		return x.admitPlain()
+	}
+	// Play stops at its first failure, since those after it would mostly be its echoes.
+	err := x.stages(func() error {
+		if err := x.playTasks(pinned); err != nil {
+			return err
+		}
+		return x.stages(x.checkMovers, x.checkValuesShown, x.checkRepliesShown, x.checkRepeatable)
+	}, x.checkOffer, x.checkPortable)
+	if err != nil {
+		return bundle.Admission{}, err
+	}
+	n := x.tally
+	return bundle.Admission{Tasks: len(x.openings), EpisodeTokens: x.episodeTokens(), Gates: []bundle.Gate{
+		passed(Runs, "%d calls, %d of them random, and no trap", n.calls, n.random),
+		passed(Band, "the default policy scores 0 through the tools, well short of the optimum"),
+		passed(Optimum, "the optimal plan scores 1 through the tools"),
+		passed(Faithful, "%d legal and %d illegal moves in %d plays, with the books right after each", n.moves, n.illegal, n.plays),
+		passed(Playable, "%d changes of a value were all seen", n.varied),
+		passed(Usable, "%d tools; the longest result has %d bytes", len(x.guest.Tools), n.longest),
+		passed(Repeatable, "the interpreter gives the same digest"),
+	}}, nil
+}
+
+func passed(gate, format string, args ...any) bundle.Gate {
+	return bundle.Gate{Name: gate, Passed: true, Detail: fmt.Sprintf(format, args...)}
+}
+
+func (x *examination) load() (err error) {
+	if x.env, err = episode.Load(x.ctx, x.bundle, episode.Options{}); err != nil {
+		return err
+	}
+	if x.guest, err = abi.Load(x.ctx, x.bundle.Wasm, sandbox.Wazero, sandbox.Limits{}); err != nil {
+		return err
+	}
+	x.manual, err = jsontext.Line(x.env.Tools(mechanisms.Hidden))
+	return err
+}
+
+// stages runs checks that do not depend on each other, and gathers their failures.
+func (x *examination) stages(checks ...func() error) error {
+	var all Failures
+	for _, check := range checks {
+		err := blame(check())
+		if list, ok := errors.AsType[Failures](err); ok {
+			all = append(all, list...)
+		} else if f, ok := errors.AsType[*finding](err); ok {
+			all = append(all, f.shrink().report())
+		} else if err != nil {
+			return err
+		}
+	}
+	if all == nil {
+		return nil
+	}
+	return all
+}
+
+// admitPlain checks what applies to a guest with no family. A trap in one of its
+// tools is rolled back and costs no reward, so it is reported and not held against it.
+func (x *examination) admitPlain() (bundle.Admission, error) {
+	runs := passed(Runs, "it starts, and random calls met no trap")
+	err := x.stages(func() error {
+		ep, err := x.env.Start(x.ctx, episode.Setup{})
+		if err != nil {
+			return err
+		}
+		x.sample = &session{opening: &opening{x: x}, ep: ep}
+		x.learn(x.bundle.Task)
+		var trapped []string
+		for _, tool := range x.guest.Tools {
+			for _, arguments := range x.oddArguments(tool) {
+				try := x.sample.ep.Fork()
+				step, err := try.Call(x.ctx, tool.Name, arguments)
+				if err != nil {
+					return err
+				}
+				if step.Fault != "" {
+					trapped = append(trapped, fmt.Sprintf("%s %s (%s)", tool.Name, clip(string(arguments), 80), clip(step.Fault, 120)))
+					break
+				}
+				if step.Error == "" && !slices.Contains(x.answered, tool.Name) {
+					x.sample.ep, x.answered = try, append(x.answered, tool.Name)
+				}
+			}
+		}
+		if trapped != nil {
+			runs = passed(Runs, "it starts, but these calls trap and are rolled back: %s", list(trapped))
+		}
+		return x.checkRepeatable()
+	}, x.checkPortable)
+	if err != nil {
+		return bundle.Admission{}, err
+	}
+	return bundle.Admission{Gates: []bundle.Gate{
+		runs, passed(Usable, "its names and schemas are portable"), passed(Repeatable, "the interpreter gives the same digest"),
+	}}, nil
+}

@@ -1,0 +1,51 @@
+package admission
+
+import (
+	"errors"
+
+	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/runtime/trace"
+	"github.com/orrery/orrery/sandbox"
+)
+
+// A short episode has up to this many of the opening reads, and of the calls after them.
+const shortReads, shortCalls = 3, 10
+
+// checkRepeatable plays a short episode on the compiler and on the interpreter.
+func (x *examination) checkRepeatable() error {
+	interpreted, err := episode.Load(x.ctx, x.bundle, episode.Options{Engine: sandbox.Interpreter})
+	if err != nil {
+		return err
+	}
+	steps, setup, reads := x.sample.ep.Steps(), episode.Setup{Task: x.sample.task}, 0
+	if x.sample.read != nil {
+		reads = x.sample.read.ep.Calls()
+	}
+	short := append(steps[:min(reads, shortReads)], steps[reads:min(len(steps), reads+shortCalls)]...)
+	return x.compare(x.env, interpreted, setup, short)
+}
+
+func (x *examination) compare(first, second *episode.Environment, setup episode.Setup, calls []trace.Step) error {
+	var digests [2]string
+	var ep *episode.Episode
+	for i, env := range []*episode.Environment{first, second} {
+		var err error
+		if ep, err = env.Start(x.ctx, setup); err != nil {
+			return err
+		}
+		for _, call := range calls {
+			_, callErr := ep.Call(x.ctx, call.Tool, call.Arguments)
+			err = errors.Join(err, callErr)
+		}
+		outcome, finishErr := ep.Finish(x.ctx)
+		if err := errors.Join(err, finishErr); err != nil {
+			return err
+		}
+		digests[i] = outcome.Digest
+	}
+	if digests[0] == digests[1] {
+		return nil
+	}
+	return fail(Repeatable, "the same calls give the digest %.12s on wazero and %.12s on the interpreter. "+
+		"No guest should be able to do that, so please report it as a bug in Orrery.", digests[0], digests[1]).in(&session{opening: x.sample.opening, ep: ep})
+}

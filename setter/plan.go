@@ -1,0 +1,211 @@
+package setter
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+
+	"github.com/orrery/orrery/guest/compiler"
+	"github.com/orrery/orrery/internal/files"
+	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/mechanisms/catalogue"
+	"github.com/orrery/orrery/setter/internal/corpus"
+	"github.com/orrery/orrery/setter/internal/job"
+	"github.com/orrery/orrery/setter/internal/variety"
+)
+
+const (
+	defaultCount = 10
+	// mostBundles bounds a run, whose plan is held in memory.
+	mostBundles   = 1_000_000
+	instanceLimit = 8 << 20
+)
+
+// An order is one bundle of a run.
+type order struct {
+	job.Job
+	// name is the bundle's path below the run's folder, with no extension.
+	name  string
+	split string
+	// request identifies all that the bundle depends on.
+	request  string
+	taskSeed uint64
+	// instance is the text of an instance file, if the task is read from one.
+	instance string
+}
+
+func (o *order) task() (*mechanisms.Task, error) {
+	if o.instance != "" {
+		return o.Family.Instance(o.instance, o.taskSeed, o.Rules)
+	}
+	return o.Family.Task(o.taskSeed, o.Size, o.Rules)
+}
+
+// A split is a run of bundles that takes its families and passages in turn.
+type split struct {
+	// name is empty outside a suite.
+	name     string
+	count    int
+	families []string
+	passages []corpus.Passage
+}
+
+// plan lists a run's bundles. What is drawn for one depends only on the seed and
+// its place, so a larger count or another style leaves the rest as it was.
+func (o *GenerateOptions) plan(setter job.Setter) ([]*order, error) {
+	if o.Count < 0 || o.Count > mostBundles {
+		return nil, fmt.Errorf("a run makes from 1 to %d bundles, not %d", mostBundles, o.Count)
+	}
+	splits, err := o.splits()
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, s := range splits {
+		names = append(names, s.families...)
+	}
+	courses, err := o.courses(names)
+	if err != nil {
+		return nil, err
+	}
+	var orders []*order
+	for _, s := range splits {
+		turns := map[string]int{}
+		for i := range s.count {
+			c := courses[s.families[i%len(s.families)]]
+			r, turn := mechanisms.NewRand("generate", o.Seed, s.name, i), turns[c.family.Name]
+			turns[c.family.Name]++
+			next := &order{
+				Job:  job.Job{Family: c.family, Rules: c.rules[turn%len(c.rules)], Size: c.size, Passage: s.passages[i%len(s.passages)], Seed: r.Seed()},
+				name: path.Join(s.name, fmt.Sprintf("%s-%04d", c.family.Name, turn+1)), split: s.name, taskSeed: r.Seed(), instance: c.instance,
+			}
+			if next.Style, err = variety.Draw(r, o.Style); err != nil {
+				return nil, err
+			}
+			p := next.Passage
+			next.request = digest(setter.Name, setter.Settings, cmp.Or(o.Compiler, compiler.Builtin), c.family.Name, c.family.Version, next.Rules, next.Size,
+				next.Style, p.ID, p.Domain, p.Title, p.Hash(), next.Seed, next.taskSeed, c.instanceDigest)
+			orders = append(orders, next)
+		}
+	}
+	return orders, nil
+}
+
+func digest(parts ...any) string {
+	h := sha256.New()
+	for _, part := range parts {
+		fmt.Fprintf(h, "%q", fmt.Sprint(part))
+	}
+	return fmt.Sprintf("%x", h.Sum(nil)[:16])
+}
+
+func (o *GenerateOptions) splits() ([]split, error) {
+	all := corpus.Builtin()
+	if o.Corpus != "" {
+		var err error
+		if all, err = corpus.Load(o.Corpus); err != nil {
+			return nil, err
+		}
+	}
+	// A text that is filed twice counts once, so that it cannot fall on both sides of a split.
+	var passages []corpus.Passage
+	seen := map[string]bool{}
+	for _, i := range mechanisms.NewRand("passages", o.Seed).Perm(len(all)) {
+		if p := all[i]; !seen[p.Text] {
+			seen[p.Text], passages = true, append(passages, p)
+		}
+	}
+	if o.Suite != "" {
+		return o.suiteSplits(passages)
+	}
+	s := split{count: cmp.Or(o.Count, defaultCount), families: o.Families, passages: passages}
+	if o.Instance != "" {
+		if len(o.Families) != 1 {
+			return nil, errors.New("an instance file is of one family; name it with --family")
+		}
+		s.count = cmp.Or(o.Count, 1)
+	}
+	if len(s.families) == 0 {
+		for _, f := range catalogue.All() {
+			s.families = append(s.families, f.Name)
+		}
+	}
+	if o.Count == 0 && o.Instance == "" {
+		s.count = max(s.count, len(s.families))
+	}
+	return []split{s}, nil
+}
+
+// A course is what a run asks of one family.
+type course struct {
+	family *mechanisms.Family
+	size   mechanisms.Size
+	// rules holds the rule-sets that its bundles take in turn.
+	rules                    []mechanisms.Rules
+	instance, instanceDigest string
+}
+
+// courses gives each family the settings that it has. One that no family has is an error.
+func (o *GenerateOptions) courses(names []string) (map[string]*course, error) {
+	courses := map[string]*course{}
+	spareSize, spareRules := maps.Clone(o.Size), maps.Clone(o.Rules)
+	for _, name := range names {
+		f, err := catalogue.Lookup(name)
+		if err != nil {
+			return nil, err
+		}
+		size, rules := mechanisms.Size{}, mechanisms.Rules{}
+		for _, s := range f.Sizes {
+			if n, given := o.Size[s.Name]; given {
+				size[s.Name] = n
+				delete(spareSize, s.Name)
+			}
+		}
+		for _, r := range f.Rules {
+			if option := o.Rules[r.Name]; slices.Contains(r.Options, option) {
+				rules[r.Name] = option
+				delete(spareRules, r.Name)
+			}
+		}
+		if courses[name], err = o.course(f, size, rules); err != nil {
+			return nil, err
+		}
+	}
+	if len(spareSize)+len(spareRules) == 0 {
+		return courses, nil
+	}
+	var causes []error
+	for _, name := range slices.Sorted(maps.Keys(courses)) {
+		_, _, err := courses[name].family.Complete(spareSize, spareRules)
+		causes = append(causes, err)
+	}
+	return nil, errors.Join(causes...)
+}
+
+func (o *GenerateOptions) course(f *mechanisms.Family, size mechanisms.Size, rules mechanisms.Rules) (*course, error) {
+	if o.Instance == "" {
+		fullSize, fullRules, err := f.Complete(size, rules)
+		if len(rules) == 0 {
+			return &course{family: f, size: fullSize, rules: f.RuleSets()}, err
+		}
+		return &course{family: f, size: fullSize, rules: []mechanisms.Rules{fullRules}}, err
+	}
+	if len(o.Size) > 0 {
+		return nil, errors.New("an instance file has its own size; leave out --size")
+	}
+	text, err := files.ReadText(o.Instance, instanceLimit)
+	if err != nil {
+		return nil, err
+	}
+	task, err := f.Instance(text, o.Seed, rules)
+	if err != nil {
+		return nil, files.Named(o.Instance, err)
+	}
+	// The task stands for the file, so that saving it with other line ends changes nothing.
+	stored, err := task.MarshalJSON()
+	return &course{f, task.Size(), []mechanisms.Rules{task.Rules()}, text, digest(string(stored))}, err
+}

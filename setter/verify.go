@@ -1,0 +1,135 @@
+package setter
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/orrery/orrery/guest/compiler"
+	"github.com/orrery/orrery/internal/parallel"
+	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/bundle"
+	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/setter/internal/admission"
+)
+
+// A Status sums up the checks of one bundle.
+type Status string
+
+// The statuses.
+const (
+	// Verified means that the Wasm is what the source compiles to, and that the bundle was admitted again.
+	Verified Status = "verified"
+	// Unchecked means that it was admitted again, but that its Wasm could not be compared with any source.
+	Unchecked Status = "unchecked"
+	// Failed means that a check showed the bundle not to be what it claims.
+	Failed Status = "failed"
+	// Unreadable means that this program cannot open or load it.
+	Unreadable Status = "unreadable"
+)
+
+// A Verdict is what came of checking one bundle.
+type Verdict struct {
+	Path   string `json:"path"`
+	ID     string `json:"id"`
+	Status Status `json:"status"`
+	// Reason is empty for a bundle that is verified.
+	Reason   string   `json:"reason,omitempty"`
+	Failures Failures `json:"failures,omitempty"`
+}
+
+// VerifyOptions says how bundles are checked.
+type VerifyOptions struct {
+	// Seed chooses admission's fresh tasks. Zero gives those that the maker used.
+	Seed     uint64
+	Progress func(done, total int)
+}
+
+// Verify checks a bundle, or a folder of them, and believes nothing that they
+// claim. An error means that the checks could not be run.
+func Verify(ctx context.Context, path string, o VerifyOptions) ([]Verdict, error) {
+	found, err := bundle.List(path)
+	if err != nil {
+		return nil, err
+	}
+	var verdicts []Verdict
+	err = parallel.Ordered(ctx, 0, slices.Values(found), func(ctx context.Context, f bundle.File) (Verdict, error) {
+		v := Verdict{Path: f.Path, ID: f.ID}
+		var cause error
+		if v.Status, cause = verify(ctx, f.Path, o.Seed); cause != nil {
+			v.Reason = cause.Error()
+			v.Failures, _ = errors.AsType[Failures](cause)
+		}
+		return v, ctx.Err()
+	}, func(v Verdict) error {
+		if verdicts = append(verdicts, v); o.Progress != nil {
+			o.Progress(len(verdicts), len(found))
+		}
+		return nil
+	})
+	return verdicts, err
+}
+
+func verify(ctx context.Context, path string, seed uint64) (Status, error) {
+	b, err := bundle.Open(path)
+	if err != nil {
+		return Unreadable, errors.Unwrap(err) // the verdict has the path
+	}
+	env, err := episode.Load(ctx, b, episode.Options{})
+	if episode.IsFault(err) {
+		return Failed, err
+	} else if err != nil {
+		return Unreadable, err
+	}
+	status, sourceErr := checkSource(ctx, b)
+	if status == Failed {
+		return status, sourceErr
+	}
+	var task *mechanisms.Task
+	if m := env.Manifest(); m.Family != "" {
+		if task, err = env.Task(nil); err != nil {
+			return Failed, err
+		}
+		if !maps.Equal(task.Size(), m.Size) || !maps.Equal(task.Rules(), m.Rules) {
+			return Failed, fmt.Errorf("its manifest claims %s and %s, but its task has %s and %s", m.Size, m.Rules, task.Size(), task.Rules())
+		}
+	}
+	if _, err := admission.Admit(ctx, b.Contents, task, seed); err != nil {
+		return Failed, err
+	}
+	if sourceErr != nil {
+		return status, fmt.Errorf("it passes admission, but its Wasm cannot be checked against source: %w", sourceErr)
+	}
+	return status, nil
+}
+
+func checkSource(ctx context.Context, b *bundle.Bundle) (Status, error) {
+	kind, claimed := compiler.Kind(b.Manifest.Compiler), b.Manifest.CompilerVersion
+	switch {
+	case b.Source == nil:
+		return Unchecked, errors.New("it holds none")
+	case kind != compiler.Builtin && kind != compiler.Go:
+		return Unchecked, fmt.Errorf("it names the compiler %.40q, which this program lacks", kind)
+	}
+	version, err := compiler.Version(ctx, kind)
+	if err != nil {
+		return Unchecked, err
+	}
+	// Another version may well give the same bytes, and that is proof enough.
+	wasm, err := compiler.Compile(ctx, "guest.go", b.Source, kind)
+	_, refused := errors.AsType[compiler.Diagnostics](err)
+	switch {
+	case err == nil && bytes.Equal(wasm, b.Wasm):
+		return Verified, nil
+	case version != claimed:
+		return Unchecked, fmt.Errorf("it names version %.40q of the %s compiler, and version %q, which is here, does not give the same bytes", claimed, kind, version)
+	case refused:
+		return Failed, fmt.Errorf("its source does not compile, so its Wasm came from elsewhere:\n%w", err)
+	case err != nil:
+		return Unchecked, err
+	}
+	return Failed, errors.New("its Wasm is not what its source compiles to")
+}
