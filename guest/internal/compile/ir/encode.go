@@ -14,16 +14,15 @@ type instruction struct {
 	table []uint32
 }
 
-// Encode optimises f and returns its code. It adds the types that f needs to m.
+// Encode returns the code of f, which Link has optimised. It adds the types that f needs to m.
 func (f *Func) Encode(m *wasm.Module) wasm.Func {
-	f.optimise()
 	e := encoder{module: m}
 	for _, s := range f.Body {
 		e.statement(s)
 	}
 	if n := len(e.code); n > 0 && e.code[n-1].op == wasm.Return {
 		e.code = e.code[:n-1]
-	} else if len(f.Results) > 0 && !e.dead {
+	} else if len(f.Results) > 0 && e.last().op != wasm.Unreachable {
 		e.add(wasm.Unreachable, 0)
 	}
 	out := wasm.Func{Type: m.TypeIndex(f.Type()), Locals: allocate(f, e.code)}
@@ -35,11 +34,9 @@ func (f *Func) Encode(m *wasm.Module) wasm.Func {
 
 // An encoder flattens statements into instructions.
 type encoder struct {
-	module  *wasm.Module
-	code    []instruction
-	open    []Stmt // the blocks around this point
-	dead    bool   // control cannot be here
-	skipped int    // blocks opened in dead code
+	module *wasm.Module
+	code   []instruction
+	depth  int // of the blocks around this point
 }
 
 func (e *encoder) add(op wasm.Op, imm int64) {
@@ -68,31 +65,10 @@ func (e *encoder) expr(x *Expr) {
 	e.code = append(e.code, instruction{op: x.Op, imm: x.Imm, local: x.Local})
 }
 
-// skip reports whether s is unreachable.
-func (e *encoder) skip(s Stmt) bool {
-	switch {
-	case !e.dead:
-	case s.Op == wasm.Block || s.Op == wasm.Loop || s.Op == wasm.If:
-		e.skipped++
-	case s.Op == wasm.End && e.skipped > 0:
-		e.skipped--
-	case (s.Op == wasm.End || s.Op == wasm.Else) && e.skipped == 0:
-		e.dead = false
-	}
-	return e.dead
-}
-
 func (e *encoder) statement(s Stmt) {
-	if e.skip(s) {
-		return
-	}
 	args := s.Args
 	if s.Op == wasm.BrIf || s.Op == wasm.If {
-		n := len(args) - 1
-		if s.Op == wasm.BrIf && args[n].Is(0) {
-			return
-		}
-		args = append(args[:n:n], asCondition(args[n]))
+		args = []*Expr{asCondition(args[0])}
 	}
 	if s.Op >= wasm.I32Store && s.Op <= wasm.I64Store32 {
 		base, offset := splitAddress(args[0], s.Imm)
@@ -115,29 +91,22 @@ func (e *encoder) operation(s Stmt) {
 	switch s.Op {
 	case wasm.Nop:
 	case wasm.Block, wasm.Loop, wasm.If:
-		e.open = append(e.open, s)
-		s.Label.depth = len(e.open)
+		e.depth++
+		s.Label.depth = e.depth
 		blockType := int64(wasm.Void - 0x80)
 		if len(s.Label.Results) > 0 {
 			blockType = int64(e.module.TypeIndex(wasm.FuncType{Results: s.Label.Results}))
 		}
 		e.add(s.Op, blockType)
 	case wasm.End:
-		opener := e.open[len(e.open)-1]
-		e.open = e.open[:len(e.open)-1]
-		if last := e.last(); last.op == wasm.Br && last.imm == 0 && opener.Op != wasm.Loop {
-			e.code = e.code[:len(e.code)-1]
-		}
+		e.depth--
 		e.add(wasm.End, 0)
 	case wasm.Br, wasm.BrIf:
-		e.add(s.Op, int64(len(e.open)-s.Label.depth))
-		for range s.Label.Results {
-			e.add(wasm.Drop, 0)
-		}
+		e.add(s.Op, int64(e.depth-s.Label.depth))
 	case wasm.BrTable:
 		in := instruction{op: s.Op}
 		for _, l := range s.Labels {
-			in.table = append(in.table, uint32(len(e.open)-l.depth))
+			in.table = append(in.table, uint32(e.depth-l.depth))
 		}
 		e.code = append(e.code, in)
 	case wasm.Call:
@@ -147,7 +116,6 @@ func (e *encoder) operation(s Stmt) {
 	default:
 		e.add(s.Op, s.Imm)
 	}
-	e.dead = s.Op == wasm.Br || s.Op == wasm.BrTable || s.Op == wasm.Return || s.Op == wasm.Unreachable
 }
 
 func (in instruction) appendTo(b []byte) []byte {

@@ -32,6 +32,7 @@ type Local struct {
 
 	first, last int // its lifetime, in instructions
 	index       uint32
+	clone       *Expr // a read of its copy, while its function is being inlined
 }
 
 // Get reads l.

@@ -9,6 +9,12 @@ type Func struct {
 	Results []wasm.Type
 	Body    []Stmt
 	Index   uint32 // in the module; set before any function is encoded
+
+	Hot  bool // it is always inlined
+	Cold bool // it is rarely called, so never inlined
+
+	sites, size        int // calls of it, and its own instructions
+	visited, optimised bool
 }
 
 // Type returns the signature of f.
@@ -20,15 +26,19 @@ func (f *Func) Type() wasm.FuncType {
 	return t
 }
 
+// Sites returns the number of places that called f before Link inlined any.
+func (f *Func) Sites() int { return f.sites }
+
 // A Label names a block, a loop or an if.
 type Label struct {
-	Results []wasm.Type // what a branch to it carries
-	depth   int
+	Results  []wasm.Type // what a branch to it carries
+	depth    int
+	clone    *Label
+	branches int // to it
 }
 
 // A Stmt pushes Args, executes Op, and pops the results into Dsts. With Op Nop
-// it is a parallel assignment. A BrIf's last argument is its condition, and the
-// others go with the branch.
+// it is a parallel assignment.
 type Stmt struct {
 	Op     wasm.Op
 	Imm    int64 // a store's offset, a global's index, or what follows Misc
@@ -109,12 +119,12 @@ func (f *Func) If(condition *Expr) {
 // End closes the innermost block.
 func (f *Func) End() { f.Emit(Stmt{Op: wasm.End}) }
 
-// Br branches to l.
-func (f *Func) Br(l *Label) { f.Emit(Stmt{Op: wasm.Br, Label: l}) }
+// Br branches to l with the given values.
+func (f *Func) Br(l *Label, values ...*Expr) { f.Emit(Stmt{Op: wasm.Br, Label: l, Args: values}) }
 
-// BrIf branches to l with the given values when condition holds.
-func (f *Func) BrIf(l *Label, condition *Expr, values ...*Expr) {
-	f.Emit(Stmt{Op: wasm.BrIf, Label: l, Args: append(values[:len(values):len(values)], condition)})
+// BrIf branches to l when condition holds.
+func (f *Func) BrIf(l *Label, condition *Expr) {
+	f.Emit(Stmt{Op: wasm.BrIf, Label: l, Args: []*Expr{condition}})
 }
 
 // Return returns values.

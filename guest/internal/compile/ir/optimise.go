@@ -24,6 +24,7 @@ func (f *Func) optimise() {
 		m.now = i + 1
 		m.visit(&f.Body[i])
 	}
+	f.simplifyControl()
 	f.countUses() // the assignments whose values have moved are now dead
 }
 

@@ -1,15 +1,18 @@
 package lower
 
 import (
+	"encoding/binary"
 	"go/types"
+	"math"
 	"reflect"
+	"slices"
 	"strings"
 )
 
 // The sizes of runtime.Type and runtime.Field.
 const (
-	descriptorSize = 32
-	fieldSize      = 28
+	descriptorSize = 24
+	fieldSize      = 12
 )
 
 // parts returns the shapes that the descriptor of s refers to.
@@ -31,6 +34,10 @@ func (p *program) parts(s *shape) []*shape {
 func (p *program) descriptor(s *shape) uint32 {
 	if s.descriptor == 0 {
 		s.descriptor = p.data.allocate(descriptorSize)
+		if s.kind == reflect.Map {
+			entrySize := 4 + alignUp(p.key(s).size, 4) + alignUp(p.elem(s).size, 4)
+			p.data.putWords(p.data.allocate(4), entrySize)
+		}
 		p.described = append(p.described, s)
 		for _, part := range p.parts(s) {
 			p.descriptor(part)
@@ -89,32 +96,56 @@ func flags(conditions ...bool) uint32 {
 }
 
 func (p *program) writeDescriptors() {
+	texts := p.typeTexts()
 	for _, s := range p.described {
-		var elem, link, length, pointerTo uint32
+		var elem, link, pointerTo uint32
 		switch u := s.typ.Underlying().(type) {
 		case *types.Array:
-			elem, length = p.elem(s).descriptor, uint32(u.Len())
+			elem, link = p.elem(s).descriptor, uint32(u.Len())
 		case *types.Pointer, *types.Slice:
 			elem = p.elem(s).descriptor
 		case *types.Map:
 			elem, link = p.elem(s).descriptor, p.key(s).descriptor
-			length = 4 + alignUp(p.key(s).size, 4) + alignUp(p.elem(s).size, 4)
 		case *types.Interface:
-			length = uint32(u.NumMethods())
+			link = uint32(u.NumMethods())
 		case *types.Struct:
-			link, length = p.writeFields(s, u), uint32(u.NumFields())
+			elem, link = p.writeFields(s, u), uint32(u.NumFields())
 		}
 		if pointer, ok := p.shapes.At(types.NewPointer(s.typ)).(*shape); ok && pointer.dynamic {
 			pointerTo = pointer.descriptor
 		}
-		text := ""
-		if s.visible {
-			text = typeText(s.typ)
-		}
 		named, ok := s.typ.(*types.Named)
 		bits := flags(s.pointers, s.plain, types.Comparable(s.typ), ok && named.Obj().Pkg() != nil, s.isDirect())
-		p.data.putWords(s.descriptor, s.size, uint32(s.kind)|bits<<8, elem, link, length, pointerTo, p.data.constant(text), uint32(len(text)))
+		header := uint32(s.kind) | bits<<8 | uint32(shortLength(texts[s]))<<16
+		p.data.putWords(s.descriptor, s.size, header, elem, link, pointerTo, p.data.constant(texts[s]))
 	}
+}
+
+// typeTexts names the visible types. The text of T is kept as the end of that of *T or []T.
+func (p *program) typeTexts() map[*shape]string {
+	texts := map[*shape]string{}
+	var list []string
+	for _, s := range p.described {
+		if s.visible {
+			texts[s] = typeText(s.typ)
+			list = append(list, texts[s])
+		}
+	}
+	slices.SortStableFunc(list, func(a, b string) int { return len(b) - len(a) })
+	for _, text := range list {
+		address, rest := p.data.constant(text), strings.TrimLeft(text, "*[]")
+		if p.data.pooled[rest] == 0 {
+			p.data.pooled[rest] = address + uint32(len(text)-len(rest))
+		}
+	}
+	return texts
+}
+
+func shortLength(text string) uint16 {
+	if len(text) > math.MaxUint16 {
+		panic(longName)
+	}
+	return uint16(len(text))
 }
 
 func (p *program) writeFields(s *shape, u *types.Struct) uint32 {
@@ -124,9 +155,10 @@ func (p *program) writeFields(s *shape, u *types.Struct) uint32 {
 		if s.dynamic {
 			name, tag = v.Name(), u.Tag(i)
 		}
-		p.data.putWords(start+uint32(i)*fieldSize, f.descriptor,
-			p.data.constant(name), uint32(len(name)), p.data.constant(tag), uint32(len(tag)),
-			f.offset, flags(v.Exported(), v.Embedded(), v.Name() == "_"))
+		label := binary.LittleEndian.AppendUint16(nil, shortLength(name))
+		label = binary.LittleEndian.AppendUint16(label, shortLength(tag))
+		label = append(label, byte(flags(v.Exported(), v.Embedded(), v.Name() == "_")))
+		p.data.putWords(start+uint32(i)*fieldSize, f.descriptor, f.offset, p.data.constant(string(label)+name+tag))
 	}
 	return start
 }

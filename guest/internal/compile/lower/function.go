@@ -65,22 +65,44 @@ func directive(f *ssa.Function, name string) []string {
 	return nil
 }
 
-func packagePath(f *ssa.Function) string {
+// declaration returns the declared function that f is, lies in or is an instance of.
+func declaration(f *ssa.Function) *ssa.Function {
 	for f.Parent() != nil {
 		f = f.Parent()
 	}
 	if f.Origin() != nil {
-		f = f.Origin()
+		return f.Origin()
 	}
-	if f.Pkg == nil {
-		return ""
-	}
-	return f.Pkg.Pkg.Path()
+	return f
 }
 
+func packagePath(f *ssa.Function) string {
+	if pkg := declaration(f).Pkg; pkg != nil {
+		return pkg.Pkg.Path()
+	}
+	return ""
+}
+
+// isUnchecked reports whether f is library code in which no program can make a
+// nil or bounds check fail. The library's native tests run it with the checks.
 func isUnchecked(f *ssa.Function) bool {
-	path := packagePath(f)
-	return path == "runtime" || path == "reflect"
+	switch packagePath(f) {
+	case "runtime", "reflect":
+		return true
+	case "fmt", "encoding/json", "strconv", "unicode":
+		f = declaration(f)
+		if receiver := f.Signature.Recv(); receiver != nil {
+			t := receiver.Type()
+			if pointer, ok := t.(*types.Pointer); ok {
+				t = pointer.Elem()
+			}
+			if t.(*types.Named).Obj().Exported() {
+				return false
+			}
+		}
+		return !token.IsExported(f.Name())
+	}
+	return false
 }
 
 // isWrapper reports whether SSA made f up only to call a method.
@@ -98,6 +120,8 @@ func (f *function) lowerBody() {
 	source := f.source
 	f.p.at(source.Pos())
 	f.forwards, f.cursor.unchecked = isWrapper(source), isUnchecked(source)
+	f.Hot = directive(source, "orrery:inline") != nil
+	f.Cold = directive(source, "go:noinline") != nil || !slices.ContainsFunc(source.Blocks, returns)
 	if source.Blocks == nil {
 		f.Return(f.intrinsic(source, ir.GetAll(f.Params))...)
 		return
@@ -115,6 +139,8 @@ func (f *function) lowerBody() {
 	f.lowerLanding()
 	f.values, f.variables, f.done, f.facts = nil, nil, nil, facts{}
 }
+
+func returns(b *ssa.BasicBlock) bool { return isA[*ssa.Return](b.Instrs[len(b.Instrs)-1]) }
 
 func (f *function) bindParams(source *ssa.Function, args value) {
 	for _, param := range source.Params {
@@ -194,7 +220,10 @@ func (f *function) panicIf(condition *ir.Expr, name string, args ...*ir.Expr) {
 	if i < 0 {
 		i, f.exits = len(f.exits), append(f.exits, exit{&ir.Label{Results: callee.Type().Params}, callee})
 	}
-	f.BrIf(f.exits[i].label, condition, args...)
+	// With br_if, the meter would balance its count with the exit's on the fast path too.
+	f.If(condition)
+	f.Br(f.exits[i].label, args...)
+	f.End()
 }
 
 // assemble puts the prologue, the exits and the epilogues around the body.
@@ -321,6 +350,9 @@ func (f *function) lower(instruction ssa.Instruction) {
 	case *ssa.MakeClosure:
 		f.makeClosure(v)
 	case *ssa.Call:
+		if f.appendInPlace(v) {
+			return
+		}
 		f.define(v, f.keepResults(v, f.call(v.Common()))...)
 	case *ssa.Extract:
 		f.extract(v)

@@ -2,7 +2,9 @@ package lower
 
 import (
 	"go/types"
+	"slices"
 
+	"github.com/orrery/orrery/guest/internal/compile/ir"
 	"github.com/orrery/orrery/internal/wasm"
 )
 
@@ -16,9 +18,9 @@ const (
 	globalCount
 )
 
-// Sizes of the stack. A guest's is small because the host compares all of memory after each call.
+// Sizes of the stack. A guest's leaves it two pages in all.
 const (
-	reactorStack = 32 << 10
+	reactorStack = 64 << 10
 	programStack = 2 << 20
 	firstHeap    = 4 << 10 // the least room for the heap at the start
 )
@@ -33,8 +35,18 @@ func (p *program) stackSize() uint32 {
 func (p *program) link() []byte {
 	p.analyseUnwinding()
 	m := &wasm.Module{Table: []uint32{}, Exports: []wasm.Export{{Name: "memory", Kind: wasm.KindMemory}}}
-	var defined []*function
 	for _, f := range p.functions {
+		if f.imported == nil {
+			f.assemble()
+		}
+	}
+	var roots []*ir.Func
+	for _, f := range slices.Concat(p.exports, p.table) {
+		roots = append(roots, f.Func)
+	}
+	var defined []*function
+	for _, reached := range ir.Link(roots) {
+		f := p.byIR[reached]
 		if f.imported == nil {
 			defined = append(defined, f)
 			continue
@@ -42,11 +54,12 @@ func (p *program) link() []byte {
 		f.Index = uint32(len(m.Imports))
 		m.Imports = append(m.Imports, wasm.Import{Module: f.imported[1], Name: f.imported[2], Type: m.TypeIndex(f.Type())})
 	}
+	// The most called come first, where an index takes one byte.
+	slices.SortStableFunc(defined, func(a, b *function) int { return b.Sites() - a.Sites() })
 	for i, f := range defined {
 		f.Index = uint32(len(m.Imports) + i)
 	}
 	for _, f := range defined {
-		f.assemble()
 		m.Funcs = append(m.Funcs, f.Encode(m))
 	}
 	for _, f := range p.table {

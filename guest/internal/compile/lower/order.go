@@ -20,7 +20,7 @@ import (
 
 // reorder does so for a function, once.
 func (p *program) reorder(f *ssa.Function) {
-	if f.Syntax() == nil || p.reordered[f] || isUnchecked(f) {
+	if f.Syntax() == nil || p.reordered[f] {
 		return
 	}
 	p.reordered[f] = true
@@ -140,6 +140,12 @@ func literalOf(address ssa.Value) ssa.Value {
 
 // canWait reports whether the Go compiler leaves an operation until after the calls beside it.
 func canWait(instruction ssa.Instruction) bool {
+	if v, ok := instruction.(ssa.Value); ok {
+		// SSA converts a call's arguments only after it has computed them all.
+		if conversion, ok := soleUse[*ssa.MakeInterface](v); ok && !canWait(conversion) {
+			return false
+		}
+	}
 	switch v := instruction.(type) {
 	case *ssa.Alloc, *ssa.BinOp, *ssa.FieldAddr, *ssa.Field, *ssa.IndexAddr, *ssa.Index,
 		*ssa.Lookup, *ssa.ChangeType, *ssa.ChangeInterface:

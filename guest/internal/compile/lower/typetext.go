@@ -3,6 +3,7 @@ package lower
 import (
 	"fmt"
 	"go/types"
+	"math"
 	"strconv"
 	"strings"
 )
@@ -19,7 +20,7 @@ type typeWriter struct {
 	inArguments bool // packages go by their paths
 }
 
-const maxTypeText = 64 << 10
+var longName = refusal{"a name, a tag or the text of a type is longer than 64 KiB", "shorten it, or declare names for its parts"}
 
 func (w *typeWriter) print(parts ...any) {
 	for _, part := range parts {
@@ -32,8 +33,8 @@ func (w *typeWriter) print(parts ...any) {
 }
 
 func (w *typeWriter) write(t types.Type) {
-	if w.Len() > maxTypeText {
-		panic(refusal{"the name of a type is longer than 64 KiB", "declare names for its parts"})
+	if w.Len() > math.MaxUint16 {
+		panic(longName)
 	}
 	switch t := types.Unalias(t).(type) {
 	case *types.Basic:

@@ -71,11 +71,11 @@ func PointerTo(t Type) Type {
 func (t *descriptor) Kind() Kind { return Kind(t.raw.Kind) }
 
 // String returns t as it is written, with its package's name.
-func (t *descriptor) String() string { return t.raw.Text }
+func (t *descriptor) String() string { return t.raw.Text() }
 
 // Name returns the name of a named or basic type, and otherwise "".
 func (t *descriptor) Name() string {
-	text := t.raw.Text
+	text := t.raw.Text()
 	if t.raw.Flags&runtime.Named != 0 {
 		for text[0] != '.' {
 			text = text[1:]
@@ -133,10 +133,10 @@ func (f StructField) IsExported() bool { return f.PkgPath == "" }
 func (t *descriptor) Field(i int) StructField {
 	f := t.raw.Field(uint32(i))
 	path := ""
-	if f.Flags&runtime.Exported == 0 {
+	if f.Label.Flags&runtime.Exported == 0 {
 		path = "main"
 	}
-	return StructField{f.Name, path, wrap(f.Type), StructTag(f.Tag), f.Flags&runtime.Embedded != 0}
+	return StructField{f.Label.Name(), path, wrap(f.Type), StructTag(f.Label.Tag()), f.Label.Flags&runtime.Embedded != 0}
 }
 
 // A StructTag is the tag of a field: pairs of the form key:"value".

@@ -132,7 +132,7 @@ func (v Value) NumField() int { return v.typ.NumField() }
 // Field returns a field of a struct.
 func (v Value) Field(i int) Value {
 	f, flags := v.typ.raw.Field(uint32(i)), v.flags&^embedded
-	switch f.Flags & (runtime.Exported | runtime.Embedded) {
+	switch f.Label.Flags & (runtime.Exported | runtime.Embedded) {
 	case 0:
 		flags |= unexported
 	case runtime.Embedded:

@@ -55,14 +55,21 @@ func endCall() {
 	setGlobal(stackMark, heapStart)
 }
 
+//go:noinline
 func collect() {
-	size := (heapTop/groupSize + 2) * 8
-	marks = Alloc(3 * size)
-	slots, bases, spans = marks+size, marks+2*size, heapTop
+	// Only slots covers static data. The other tables are offset to start at the heap.
+	first, end := heapStart/groupSize*8, (heapTop/groupSize+2)*8
+	slots = Alloc(end)
+	marks = Alloc(end-first) - first
+	bases = Alloc(end-first) - first
+	bottom := heapTop
+	spans = bottom
 	for r := roots; r < rootsEnd; r += rootSize {
-		scan(At[root](r).address, At[root](r).typ)
+		if a, t := At[root](r).address, At[root](r).typ; mayPointToHeap(a, a+t.Size) {
+			scan(a, t)
+		}
 	}
-	for spans > bases+size {
+	for spans > bottom {
 		spans -= spanSize
 		s := *At[span](spans)
 		if s.end == 0 {
@@ -73,24 +80,44 @@ func collect() {
 		}
 	}
 	top := heapStart
-	for i := heapStart / groupSize * 8; i < size; i += 8 {
+	for i := first; i < end; i += 8 {
 		*At[Address](bases + i) = top
 		top += 4 * uint32(onesCount(*At[uint64](marks + i)))
 	}
-	forwardPointers(size)
-	slide(size)
+	forwardPointers(0, stackLimit/groupSize*8)
+	forwardPointers(first, end)
+	slide(first, end)
 	Clear(top, heapTop-top)
 	heapTop = top
 }
 
+// mayPointToHeap rules out, cheaply, the many tables that point only to static data.
+func mayPointToHeap(a, end Address) bool {
+	for start := heapStart; a < end; a += 4 {
+		if *At[Address](a) >= start {
+			return true
+		}
+	}
+	return false
+}
+
 func scan(a Address, t *Type) {
 	switch t.Kind {
+	case kindStruct:
+		for f, end := AddressOf(t.Field(0)), AddressOf(t.Field(t.Len)); f < end; f += fieldSize {
+			t, a := At[Field](f).Type, a+At[Field](f).Offset
+			if t.Kind == kindString {
+				keep(a, At[Slice](a).Len)
+			} else if t.Flags&hasPointers != 0 {
+				scan(a, t)
+			}
+		}
 	case kindString:
 		keep(a, At[Slice](a).Len)
-	case kindPointer:
-		follow(a, t.Elem.Size, t.Elem)
 	case kindSlice:
 		follow(a, At[Slice](a).Cap*t.Elem.Size, t.Elem)
+	case kindPointer:
+		follow(a, t.Elem.Size, t.Elem)
 	case kindMap:
 		if keep(a, mapSize) {
 			push(*At[Address](a), 0, t)
@@ -114,23 +141,17 @@ func scan(a Address, t *Type) {
 		if t.Flags&hasPointers != 0 {
 			push(a, a+t.Size, t.Elem)
 		}
-	case kindStruct:
-		for i := range t.Len {
-			if f := t.Field(i); f.Type.Flags&hasPointers != 0 {
-				scan(a+f.Offset, f.Type)
-			}
-		}
 	}
 }
 
 func scanMap(a Address, t *Type) {
 	m := At[Map](a)
-	keep(AddressOf(&m.array), arrayHeader+m.capacity*t.Len)
+	keep(AddressOf(&m.array), arrayHeader+m.capacity*t.entrySize())
 	keep(AddressOf(&m.index), m.indexSize())
 	if k := t.Key(); k.Flags&hasPointers != 0 && k.Kind != kindString {
 		m.stale = true
 	}
-	for e := m.array + arrayHeader; e < m.array+m.used; e += t.Len {
+	for e := m.array + arrayHeader; e < m.array+m.used; e += t.entrySize() {
 		if *At[uint32](e) != 0 {
 			scan(e+keyOffset, t.Key())
 			scan(e+valueOffset(t), t.Elem)
@@ -161,10 +182,11 @@ func bit(a Address) uint64 { return 1 << (a / 4 & 63) }
 // keep notes the pointer at slot and marks size bytes where it points. It reports
 // whether any of them were not marked before.
 func keep(slot Address, size uint32) bool {
+	return *At[Address](slot) >= heapStart && mark(slot, size)
+}
+
+func mark(slot Address, size uint32) bool {
 	a := *At[Address](slot)
-	if a < heapStart {
-		return false
-	}
 	*group(slots, slot) |= bit(slot)
 	if size == 0 {
 		return false
@@ -184,8 +206,8 @@ func keep(slot Address, size uint32) bool {
 	return fresh != 0
 }
 
-func forwardPointers(size uint32) {
-	for i := uint32(0); i < size; i += 8 {
+func forwardPointers(first, end uint32) {
+	for i := first; i < end; i += 8 {
 		for set := *At[uint64](slots + i); set != 0; set &= set - 1 {
 			p := At[Address](i*(groupSize/8) + 4*uint32(trailingZeros(set)))
 			below := onesCount(*group(marks, *p) & (bit(*p) - 1))
@@ -195,10 +217,10 @@ func forwardPointers(size uint32) {
 }
 
 // slide moves each run of marked words to its new place.
-func slide(size uint32) {
+func slide(first, end uint32) {
 	to, start := heapStart, heapStart
 	var inside uint64 // all ones within a run
-	for i := heapStart / groupSize * 8; i < size; i += 8 {
+	for i := first; i < end; i += 8 {
 		set := *At[uint64](marks + i)
 		for edges := set ^ (set<<1 | inside&1); edges != 0; edges &= edges - 1 {
 			a := i*(groupSize/8) + 4*uint32(trailingZeros(edges))

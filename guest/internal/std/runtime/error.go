@@ -111,10 +111,10 @@ func panicConvert(length uint32, want int) {
 }
 
 func panicAssert(have, want, from *Type) {
-	text := from.Text + " is nil, not " + want.Text
+	text := from.Text() + " is nil, not " + want.Text()
 	if have != nil {
-		text = from.Text + " is " + have.Text + ", not " + want.Text
-		if have.Text == want.Text {
+		text = from.Text() + " is " + have.Text() + ", not " + want.Text()
+		if have.Text() == want.Text() {
 			text += " (types from different scopes)"
 		}
 	}
@@ -122,9 +122,9 @@ func panicAssert(have, want, from *Type) {
 }
 
 func panicMissing(have, want *Type, method string) {
-	text := "interface is nil, not " + want.Text
+	text := "interface is nil, not " + want.Text()
 	if have != nil {
-		text = have.Text + " is not " + want.Text + ": missing method " + method
+		text = have.Text() + " is not " + want.Text() + ": missing method " + method
 	}
 	panic(&TypeAssertionError{text})
 }

@@ -40,7 +40,7 @@ func (m *Map) find(t *Type, key Address, h uint32) Address {
 		m.rehash(t)
 	}
 	if m.index == 0 {
-		for e, end := m.array+arrayHeader, m.array+m.used; e < end; e += t.Len {
+		for e, end := m.array+arrayHeader, m.array+m.used; e < end; e += t.entrySize() {
 			if *At[uint32](e) == h && equal(t.Key(), key, e+keyOffset) {
 				return e
 			}
@@ -80,7 +80,7 @@ func (m *Map) clearIndex() {
 func (m *Map) rehash(t *Type) {
 	m.stale = false
 	m.clearIndex()
-	for e := m.array + arrayHeader; e < m.array+m.used; e += t.Len {
+	for e := m.array + arrayHeader; e < m.array+m.used; e += t.entrySize() {
 		if *At[uint32](e) != 0 {
 			*At[uint32](e) = keyHash(t, e+keyOffset)
 			m.link(e)
@@ -96,7 +96,7 @@ func (m *Map) rebuild(t *Type) {
 		m.capacity *= 2
 	}
 	m.array, m.used, m.index = Alloc(arrayHeader), arrayHeader, 0
-	AllocArray(int(m.capacity), t.Len)
+	AllocArray(int(m.capacity), t.entrySize())
 	if m.capacity > smallMap {
 		m.index = Alloc(m.indexSize())
 	}
@@ -104,11 +104,11 @@ func (m *Map) rebuild(t *Type) {
 		return
 	}
 	*At[Address](old) = m.array
-	for e := old + arrayHeader; e < end; e += t.Len {
+	for e := old + arrayHeader; e < end; e += t.entrySize() {
 		if *At[uint32](e) != 0 {
-			Move(m.array+m.used, e, t.Len)
+			Move(m.array+m.used, e, t.entrySize())
 			m.link(m.array + m.used)
-			m.used += t.Len
+			m.used += t.entrySize()
 		}
 	}
 }
@@ -132,11 +132,11 @@ func Assign(m *Map, t *Type, key Address) Address {
 	h := keyHash(t, key)
 	e := m.find(t, key, h)
 	if e == 0 {
-		if m.array == 0 || m.used == arrayHeader+m.capacity*t.Len {
+		if m.array == 0 || m.used == arrayHeader+m.capacity*t.entrySize() {
 			m.rebuild(t)
 		}
 		e = m.array + m.used
-		m.used += t.Len
+		m.used += t.entrySize()
 		m.Count++
 		*At[uint32](e) = h
 		m.link(e)
@@ -149,7 +149,7 @@ func Assign(m *Map, t *Type, key Address) Address {
 
 func deleteKey(m *Map, t *Type, key Address) {
 	if value := lookup(m, t, key); value != 0 {
-		Clear(value-valueOffset(t), t.Len)
+		Clear(value-valueOffset(t), t.entrySize())
 		m.Count--
 	}
 }
@@ -182,7 +182,7 @@ func NextEntry(it *Iterator, t *Type) (key, value Address) {
 	}
 	for it.next < it.end {
 		e := it.array + it.next
-		it.next += t.Len
+		it.next += t.entrySize()
 		if *At[uint32](e) != 0 {
 			return e + keyOffset, e + valueOffset(t)
 		}
@@ -193,9 +193,9 @@ func NextEntry(it *Iterator, t *Type) (key, value Address) {
 // rebuilt returns what an offset became when the array was replaced.
 func (it *Iterator) rebuilt(t *Type, offset uint32) uint32 {
 	moved := uint32(arrayHeader)
-	for e := it.array + arrayHeader; e < it.array+offset; e += t.Len {
+	for e := it.array + arrayHeader; e < it.array+offset; e += t.entrySize() {
 		if *At[uint32](e) != 0 {
-			moved += t.Len
+			moved += t.entrySize()
 		}
 	}
 	return moved

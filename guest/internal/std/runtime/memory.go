@@ -90,6 +90,8 @@ func AllocArray(n int, size uint32) Address {
 
 // reserve grows memory by no more than it takes to reach end, since the host's
 // cost for each call follows the size of memory.
+//
+//go:noinline
 func reserve(end Address) {
 	pages := (end - heapEnd + pageSize - 1) / pageSize
 	if end >= 2*maxAlloc || growMemory(pages) < 0 {
@@ -101,6 +103,8 @@ func reserve(end Address) {
 func outOfMemory() { trap(trapMemory, "out of memory") }
 
 // lowerMark is called by a function whose frame reaches below the stack's mark.
+//
+//go:noinline
 func lowerMark() {
 	sp := global(stackPointer)
 	if int32(sp) < int32(stackLimit) {

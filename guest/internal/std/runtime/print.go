@@ -84,10 +84,10 @@ func describe(value any) string {
 			text = `"` + text + `"`
 		}
 	default:
-		return "(" + t.Text + ") " + formatPointer(v.Data)
+		return "(" + t.Text() + ") " + formatPointer(v.Data)
 	}
 	if t.Flags&Named != 0 {
-		return t.Text + "(" + text + ")"
+		return t.Text() + "(" + text + ")"
 	}
 	return text
 }

@@ -68,10 +68,41 @@ func appendBytes(data Address, length, capacity uint32, from Address, n uint32) 
 	if length+n > capacity {
 		data, capacity = grow(data, length, capacity, length+n, 1, 1, 0)
 	}
-	Move(data+length, from, n)
+	copyBytes(data+length, from, n)
 	return data, length + n, capacity
 }
 
+// The functions that follow do *s = append(*s, ...).
+
+func pushBytes(s *Slice, from Address, n uint32) {
+	length := s.Len
+	if length+n > s.Cap {
+		s.Data, s.Cap = grow(s.Data, length, s.Cap, length+n, 1, 1, 0)
+	}
+	s.Len = length + n
+	copyBytes(s.Data+length, from, n)
+}
+
+func pushByte(s *Slice, b byte) {
+	length := s.Len
+	if length == s.Cap {
+		s.Data, s.Cap = growBytes(s.Data, length)
+	}
+	s.Len = length + 1
+	*At[byte](s.Data + length) = b
+}
+
+// pushElement returns the address at which to write the element.
+func pushElement(s *Slice, size, goSize, goHeader uint32) Address {
+	length := s.Len
+	if length == s.Cap {
+		s.Data, s.Cap = grow(s.Data, length, length, length+1, size, goSize, goHeader)
+	}
+	s.Len = length + 1
+	return s.Data + length*size
+}
+
+//go:noinline
 func growBytes(data Address, length uint32) (Address, uint32) {
 	return grow(data, length, length, length+1, 1, 1, 0)
 }

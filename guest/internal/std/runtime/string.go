@@ -36,14 +36,26 @@ func concat(a Address, n uint32, b Address, m uint32) (Address, uint32) {
 	if heapTop += m; heapTop > heapEnd {
 		reserve(heapTop)
 	}
-	Move(a+n, b, m)
+	copyBytes(a+n, b, m)
 	return a, n + m
 }
 
 func cloneBytes(from Address, n uint32) Address {
 	to := Alloc(n)
-	Move(to, from, n)
+	copyBytes(to, from, n)
 	return to
+}
+
+// copyBytes is Move, but quick for the few bytes that text mostly comes in.
+//
+//orrery:inline
+func copyBytes(to, from Address, n uint32) {
+	if n < 8 {
+		kept := ^uint64(0) << (8 * n & 63)
+		*At[uint64](to) = *At[uint64](to)&kept | *At[uint64](from)&^kept
+	} else {
+		Move(to, from, n)
+	}
 }
 
 const replacement = '\uFFFD'

@@ -2,28 +2,39 @@
 
 package runtime
 
+import "unsafe"
+
 // A Type describes a type. The compiler writes one for each type that needs it,
 // so identical types have the same address.
 type Type struct {
 	Size      uint32
 	Kind      uint8
 	Flags     uint8
-	Elem      *Type
-	Link      Address // a map's key type, or a struct's fields
-	Len       uint32  // an array's elements, a struct's fields, an interface's methods, or the size of a map's entry
+	textLen   uint16
+	Elem      *Type   // for a struct, the address of its fields
+	Len       uint32  // an array's elements, a struct's fields or an interface's methods; for a map, its key type
 	PointerTo *Type   // if the program has that type
-	Text      string  // if the program can see it
+	text      Address // if the program can see it
 }
 
 // A Field describes a field of a struct.
 type Field struct {
-	Type      *Type
-	Name, Tag string
-	Offset    uint32
-	Flags     uint8
+	Type   *Type
+	Offset uint32
+	Label  *Label
 }
 
-const fieldSize = 28
+// A Label is followed by the name and the tag of a field, if the program can see them.
+type Label struct {
+	nameLen, tagLen uint16
+	Flags           uint8
+}
+
+const (
+	typeSize  = 24
+	fieldSize = 12
+	labelSize = 5
+)
 
 // Kinds that the runtime tells apart, numbered as in reflect.
 const (
@@ -48,18 +59,32 @@ const (
 	Direct // an interface holds the value itself, not its address
 )
 
-// Flags of a Field.
+// Flags of a Label.
 const (
 	Exported = 1 << iota
 	Embedded
 	blank
 )
 
+// Text returns t as it is written.
+func (t *Type) Text() string { return unsafe.String(At[byte](t.text), t.textLen) }
+
 // Key returns the key type of a map.
-func (t *Type) Key() *Type { return At[Type](t.Link) }
+func (t *Type) Key() *Type { return At[Type](t.Len) }
+
+// entrySize follows the descriptor of a map.
+func (t *Type) entrySize() uint32 { return *At[uint32](AddressOf(t) + typeSize) }
 
 // Field returns a field of a struct.
-func (t *Type) Field(i uint32) *Field { return At[Field](t.Link + i*fieldSize) }
+func (t *Type) Field(i uint32) *Field { return At[Field](AddressOf(t.Elem) + i*fieldSize) }
+
+// Name returns the name of the field.
+func (l *Label) Name() string { return unsafe.String(At[byte](AddressOf(l)+labelSize), l.nameLen) }
+
+// Tag returns the tag of the field.
+func (l *Label) Tag() string {
+	return unsafe.String(At[byte](AddressOf(l)+labelSize+uint32(l.nameLen)), l.tagLen)
+}
 
 // An Interface is the content of an interface value.
 type Interface struct {
@@ -110,7 +135,7 @@ func equal(t *Type, a, b Address) bool {
 		}
 	case kindStruct:
 		for i := range t.Len {
-			if f := t.Field(i); f.Flags&blank == 0 && !equal(f.Type, a+f.Offset, b+f.Offset) {
+			if f := t.Field(i); f.Label.Flags&blank == 0 && !equal(f.Type, a+f.Offset, b+f.Offset) {
 				return false
 			}
 		}
@@ -123,7 +148,7 @@ func equalInterfaces(t *Type, a Address, u *Type, b Address) bool {
 	case t != u || t == nil:
 		return t == u
 	case t.Flags&Comparable == 0:
-		fail("comparing uncomparable type " + t.Text)
+		fail("comparing uncomparable type " + t.Text())
 	case t.Flags&Direct != 0:
 		return a == b
 	}
@@ -153,7 +178,7 @@ func hash(h uint64, t *Type, a Address) uint64 {
 		}
 	case kindStruct:
 		for i := range t.Len {
-			if f := t.Field(i); f.Flags&blank == 0 {
+			if f := t.Field(i); f.Label.Flags&blank == 0 {
 				h = hash(h, f.Type, a+f.Offset)
 			}
 		}
@@ -174,7 +199,7 @@ func hashInterface(h uint64, a Address) uint64 {
 	case v.Type == nil:
 		return h
 	case v.Type.Flags&Comparable == 0:
-		fail("hash of unhashable type " + v.Type.Text)
+		fail("hash of unhashable type " + v.Type.Text())
 	case v.Type.Flags&Direct != 0:
 		return mix(h, uint64(v.Data))
 	}
