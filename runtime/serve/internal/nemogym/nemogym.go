@@ -1,0 +1,185 @@
+// Package nemogym serves the routes of a NeMo Gym resources server.
+//
+// NeMo Gym posts any name that the model wrote as a path, with the session's
+// cookie. So a POST with that cookie stays in this package whatever its path, and
+// no name reaches another route.
+package nemogym
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"hash/maphash"
+	"math"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/orrery/orrery/internal/jsontext"
+	"github.com/orrery/orrery/runtime/serve/internal/store"
+	"github.com/orrery/orrery/runtime/serve/internal/wire"
+)
+
+// The cookie holds the episode's ID, a dot, and how many replies led up to it.
+const cookieName = "orrery_session"
+
+type server struct{ store *store.Store }
+
+// Register adds the routes that come with no session.
+func Register(mux *http.ServeMux, s *store.Store) {
+	srv := server{s}
+	mux.HandleFunc("POST /seed_session", srv.seed)
+	mux.Handle("POST /aggregate_metrics", wire.Handler(aggregate))
+	mux.Handle("POST /close_session", wire.Handler(func(r *http.Request) (any, error) {
+		// Gym closes a session whose seeding failed, too.
+		body, err := wire.Read(r)
+		return sessionOf(body), err
+	}))
+	mux.Handle("GET /reverify_mode", wire.Handler(func(*http.Request) (any, error) { return "unsupported", nil }))
+}
+
+// Sessions answers every POST that carries a session's cookie, and passes on the rest.
+func Sessions(s *store.Store, rest http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		cookie, err := r.Cookie(cookieName)
+		if err != nil || r.Method != http.MethodPost {
+			rest.ServeHTTP(w, r)
+			return
+		}
+		id, count, _ := strings.Cut(cookie.Value, ".")
+		turn, _ := strconv.Atoi(count)
+		// Gym may keep only the last response's cookies, so a failure sets it too.
+		setCookie(w, id, turn+1)
+		reply, err := server{s}.inSession(r, id, turn)
+		wire.Answer(w, reply, err)
+	})
+}
+
+func setCookie(w http.ResponseWriter, id string, turn int) {
+	http.SetCookie(w, &http.Cookie{Name: cookieName, Value: id + "." + strconv.Itoa(turn), Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
+}
+
+func (srv server) seed(w http.ResponseWriter, r *http.Request) {
+	body, err := wire.Read(r)
+	var e *store.Episode
+	if err == nil {
+		e, err = srv.start(r, body)
+	}
+	if err == nil {
+		setCookie(w, e.ID, 0)
+	}
+	wire.Answer(w, sessionOf(body), err)
+}
+
+// start takes a row as it is or, from Gym's environment servers, as task_data.
+func (srv server) start(r *http.Request, body gjson.Result) (*store.Episode, error) {
+	address, badAddress := wire.Addressed(r, "nemo-gym")
+	setup, badRow := wire.Setup(body, address)
+	setup, badData := wire.Setup(body.Get("task_data"), setup)
+	session, badSession := wire.Label("resources_session_id", body.Get("resources_session_id"))
+	key, badKey := idempotencyKey(r)
+	if err := cmp.Or(badAddress, badRow, badData, badSession, badKey); err != nil {
+		return nil, err
+	}
+	return srv.store.Start(setup, cmp.Or(key, session))
+}
+
+func idempotencyKey(r *http.Request) (string, error) {
+	const header = "Idempotency-Key"
+	return wire.Label(header, gjson.Result{Type: gjson.String, Str: r.Header.Get(header)})
+}
+
+// sessionOf echoes the ID that Gym's environment servers give a session.
+func sessionOf(body gjson.Result) wire.Object {
+	if id := body.Get("resources_session_id"); id.Exists() {
+		return wire.Object{"resources_session_id": id.Str}
+	}
+	return wire.Object{}
+}
+
+func (srv server) inSession(r *http.Request, id string, turn int) (any, error) {
+	body, err := wire.Body(r)
+	if err != nil {
+		return nil, err
+	}
+	e, err := srv.store.Episode(id)
+	if err != nil {
+		return nil, err
+	}
+	name := r.URL.Path[strings.LastIndexByte(r.URL.Path, '/')+1:]
+	// A model can forge either request. It then has ended its episode, and gained nothing.
+	if name == "verify" || name == "close_session" {
+		switch request, err := wire.Parse(body); {
+		case err != nil:
+		case name == "verify" && request.Get("response").Exists():
+			return verify(e, request)
+		case name == "close_session" && request.Get("resources_session_id").Exists():
+			e.Close()
+			return sessionOf(request), nil
+		}
+	}
+	requestID, err := idempotencyKey(r)
+	if err != nil {
+		return nil, err
+	}
+	reply, err := e.Call(name, body, cmp.Or(requestID, impliedID(turn, name, body)))
+	switch {
+	case err != nil:
+		return nil, err
+	case name == "seed_session":
+		// A trainer must not take these two for a success.
+		return nil, store.Failf(store.Conflict, "seed_session is not a tool, and this session has its episode; a new session starts with no cookie")
+	case name == "verify":
+		return nil, store.Failf(store.Invalid, "verify is not a tool, and this is not a request to verify a response")
+	case reply.Error != "":
+		return wire.Object{"error": reply.Error}, nil
+	}
+	return reply.Result, nil
+}
+
+var fingerprints = maphash.MakeSeed()
+
+// impliedID identifies a call from a client that sends no request IDs. A retry
+// repeats its cookie, and a new call has the cookie of the last reply. Some
+// clients keep the first cookie throughout, so that one identifies nothing.
+func impliedID(turn int, name string, body []byte) string {
+	if turn == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d %x %x", turn, maphash.String(fingerprints, name), maphash.Bytes(fingerprints, body))
+}
+
+// verify ends the episode, and echoes the request with the outcome.
+func verify(e *store.Episode, request gjson.Result) (any, error) {
+	o, err := e.Finish()
+	if err != nil {
+		return nil, err
+	}
+	added := wire.Object{"reward": o.Reward, "mask_sample": o.Expired || o.Reward == nil, "orrery": o}
+	reply := []byte("{")
+	request.ForEach(func(key, value gjson.Result) bool {
+		if _, replaced := added[key.Str]; !replaced {
+			reply = append(append(append(jsontext.Comma(reply), key.Raw...), ':'), value.Raw...)
+		}
+		return true
+	})
+	return json.RawMessage(append(jsontext.Comma(reply), wire.Append(nil, added)[1:]...)), nil
+}
+
+// aggregate gives the mean reward of the samples that are not masked.
+func aggregate(r *http.Request) (any, error) {
+	body, err := wire.Read(r)
+	sum, n := 0.0, 0.0
+	for sample := range body.Get("verify_responses").Values() {
+		if reward := sample.Get("reward"); reward.Type == gjson.Number && !sample.Get("mask_sample").Bool() {
+			sum, n = sum+reward.Num, n+1
+		}
+	}
+	means := wire.Object{}
+	if mean := sum / n; !math.IsNaN(mean) && !math.IsInf(mean, 0) {
+		means["mean/reward"] = mean
+	}
+	return wire.Object{"agent_metrics": means, "key_metrics": means}, err
+}

@@ -1,0 +1,179 @@
+package store
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+
+	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/episode"
+)
+
+// Setup chooses what an episode plays. The zero value is the first bundle's pinned task.
+type Setup struct {
+	Bundle string
+	Seed   *uint64
+	View   mechanisms.View
+	State  json.RawMessage
+	// Group and Policy are recorded in the trace.
+	Group, Policy string
+}
+
+// labels are what a trace says of its episode beyond the play itself.
+type labels struct {
+	Bundle string `json:"bundle"`
+	Name   string `json:"name"`
+	Group  string `json:"group"`
+	Policy string `json:"policy"`
+}
+
+// A request is a start, fork or restore that came with an ID.
+type request struct {
+	asked    string
+	answered chan struct{}
+	episode  *Episode
+	err      error
+}
+
+// Start begins an episode. Here and in the other ways to begin one, a repeat of a
+// request ID gives the episode that its first request began.
+func (s *Store) Start(setup Setup, requestID string) (*Episode, error) {
+	f, err := s.Find(setup.Bundle)
+	if err != nil {
+		return nil, err
+	}
+	task := hash(f.ID, f.Name, seedText(setup.Seed), cmp.Or(setup.View, mechanisms.Hidden), string(setup.State))
+	l := labels{f.ID, f.Name, cmp.Or(setup.Group, task), setup.Policy}
+	return s.begin(requestID, fmt.Sprint("start ", task, l), func() (*Episode, error) {
+		env, err := s.load(f)
+		if err != nil {
+			return nil, err
+		}
+		play, err := env.Start(s.guests, episode.Setup{Seed: setup.Seed, View: setup.View, State: setup.State})
+		if err != nil {
+			return nil, Failf(blame(env, setup, err), "%s: %v", f.Name, err)
+		}
+		return s.newEpisode(env, play, l), nil
+	})
+}
+
+// blame says whose fault it is that an episode did not start.
+func blame(env *episode.Environment, setup Setup, err error) Code {
+	plain := env.Manifest().Family == ""
+	switch {
+	case setup.State != nil, plain && (setup.Seed != nil || cmp.Or(setup.View, mechanisms.Hidden) != mechanisms.Hidden):
+		return Invalid
+	case episode.IsFault(err):
+		return BadBundle
+	}
+	return Host
+}
+
+// Fork copies an open episode. With a practice seed, the copy's unrevealed values
+// are drawn afresh.
+func (e *Episode) Fork(practice *uint64, requestID string) (*Episode, error) {
+	return e.store.begin(requestID, "fork "+e.ID+seedText(practice), func() (fork *Episode, err error) {
+		err = e.whileOpen(func() (err error) {
+			play := e.play.Fork()
+			if practice != nil {
+				if play, err = e.play.Practice(*practice); err != nil {
+					return err
+				}
+			}
+			fork = e.store.newEpisode(e.past.Load().env, play, e.labels)
+			return nil
+		})
+		return fork, err
+	})
+}
+
+func (s *Store) begin(requestID, asked string, create func() (*Episode, error)) (*Episode, error) {
+	if requestID == "" {
+		return s.admit("", create)
+	}
+	s.mu.Lock()
+	r, repeated := s.requests[requestID]
+	if !repeated {
+		r = &request{asked: asked, answered: make(chan struct{})}
+		s.requests[requestID] = r
+	}
+	s.mu.Unlock()
+	if repeated {
+		if r.asked != asked {
+			return nil, ErrConflict
+		}
+		<-r.answered
+		s.metrics.repeats.Inc()
+		return r.episode, r.err
+	}
+	defer close(r.answered)
+	if r.episode, r.err = s.admit(requestID, create); r.err != nil {
+		// Nothing began, so a retry may do better.
+		s.mu.Lock()
+		delete(s.requests, requestID)
+		s.mu.Unlock()
+	}
+	return r.episode, r.err
+}
+
+// admit takes a place before it does the work, so that a full server refuses at once.
+func (s *Store) admit(requestID string, create func() (*Episode, error)) (*Episode, error) {
+	if err := s.reserve(); err != nil {
+		return nil, err
+	}
+	e, err := func() (_ *Episode, err error) {
+		defer recovered(&err)
+		return create()
+	}()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed.Load() {
+		err = errClosing
+	}
+	if err != nil {
+		s.open--
+		return nil, err
+	}
+	e.request = requestID
+	s.episodes[e.ID] = e
+	e.idle.Start(s.Idle, e.Expire)
+	s.metrics.started.Inc()
+	return e, nil
+}
+
+func (s *Store) reserve() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case s.closed.Load():
+		return errClosing
+	case s.open >= s.Episodes:
+		s.metrics.refused.Inc()
+		return Failf(Capacity, "the server is at its limit of %d open episodes; end some, or raise --max-episodes", s.Episodes)
+	}
+	s.open++
+	return nil
+}
+
+func (s *Store) newEpisode(env *episode.Environment, play *episode.Episode, l labels) *Episode {
+	e := &Episode{ID: rand.Text(), store: s, labels: l, view: play.View(), play: play, firstCalls: play.Calls()}
+	// Traces and logs are passed around, so their ID must not open the episode.
+	e.TraceID = hash(e.ID)
+	e.past.Store(&past{env: env, instruction: play.Instruction()})
+	return e
+}
+
+func seedText(seed *uint64) string {
+	if seed == nil {
+		return ""
+	}
+	return fmt.Sprint(*seed)
+}
+
+func hash(parts ...any) string {
+	sum := sha256.Sum256(fmt.Appendln(nil, parts...))
+	return hex.EncodeToString(sum[:10])
+}

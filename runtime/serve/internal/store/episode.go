@@ -1,0 +1,176 @@
+package store
+
+import (
+	"encoding/json"
+	"hash/maphash"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/runtime/serve/internal/idle"
+	"github.com/orrery/orrery/runtime/trace"
+)
+
+// An Episode is safe for concurrent use: its calls run one at a time.
+type Episode struct {
+	// ID cannot be guessed. TraceID is the ID of the episode's trace.
+	ID, TraceID string
+
+	store      *Store
+	labels     labels
+	view       mechanisms.View
+	request    string
+	firstCalls int
+	idle       idle.Timer
+	// past is nil once the episode has been freed.
+	past atomic.Pointer[past]
+
+	mu sync.Mutex
+	// An open episode has a play; an ended one has a failure or, if not, an outcome.
+	play    *episode.Episode
+	outcome *Outcome
+	failure error
+}
+
+// A past is the bulky part of what outlives the play. The episode's lock guards it.
+type past struct {
+	env         *episode.Environment
+	instruction string
+	replies     map[string]remembered
+	trace       *trace.Trace
+	bytes       int
+}
+
+type remembered struct {
+	asked uint64
+	reply Reply
+}
+
+// A Reply holds all of a step that an agent may see, and so nothing of its move or fault.
+type Reply struct {
+	Result json.RawMessage
+	Error  string
+	// Outcome is set if the episode has ended.
+	Outcome *Outcome
+	// Repeated marks the answer to a retry.
+	Repeated bool
+}
+
+// Text returns the reply as a model reads it.
+func (r Reply) Text() string { return trace.Step{Result: r.Result, Error: r.Error}.Text() }
+
+// A Description is what a client is told of an episode before its end.
+type Description struct {
+	Episode     string          `json:"episode"`
+	Trace       string          `json:"trace"`
+	Bundle      string          `json:"bundle"`
+	Name        string          `json:"name"`
+	View        mechanisms.View `json:"view"`
+	Instruction string          `json:"instruction"`
+	Tools       []episode.Tool  `json:"tools"`
+	Calls       int             `json:"calls"`
+	Done        bool            `json:"done"`
+}
+
+// Opening describes the episode as it began.
+func (e *Episode) Opening() (Description, error) {
+	p := e.past.Load()
+	if p == nil {
+		return Description{}, errGone
+	}
+	return Description{e.ID, e.TraceID, e.labels.Bundle, e.labels.Name, e.view, p.instruction, p.env.Tools(e.view), e.firstCalls, false}, nil
+}
+
+// Status returns the number of calls so far, and the outcome if the episode has ended.
+func (e *Episode) Status() (calls int, outcome *Outcome, err error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.idle.Touch()
+	switch {
+	case e.failure != nil:
+		return 0, nil, e.failure
+	case e.play == nil:
+		return e.outcome.Calls, e.outcome, nil
+	}
+	return e.play.Calls(), nil, nil
+}
+
+var fingerprints = maphash.MakeSeed()
+
+// Call makes a tool call, or answers a repeated request ID from its first reply.
+// It keeps none of its arguments, which may be parts of a large request.
+func (e *Episode) Call(tool string, arguments []byte, requestID string) (Reply, error) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.failure != nil {
+		return Reply{}, e.failure
+	}
+	e.idle.Touch()
+	p := e.past.Load()
+	var asked uint64
+	if requestID != "" && p != nil {
+		asked = maphash.String(fingerprints, tool) + 3*maphash.Bytes(fingerprints, arguments)
+		if first, ok := p.replies[requestID]; ok {
+			if first.asked != asked {
+				return Reply{}, ErrConflict
+			}
+			e.store.metrics.repeats.Inc()
+			first.reply.Repeated = true
+			return first.reply, nil
+		}
+	}
+	if e.play == nil {
+		return Reply{Error: "the episode is over", Outcome: e.outcome}, nil
+	}
+	reply, err := e.call(strings.Clone(tool), arguments)
+	if err == nil && requestID != "" {
+		if p.replies == nil {
+			p.replies = map[string]remembered{}
+		}
+		p.replies[strings.Clone(requestID)] = remembered{asked, reply}
+	}
+	return reply, err
+}
+
+func (e *Episode) call(tool string, arguments []byte) (Reply, error) {
+	if e.store.closed.Load() {
+		return Reply{}, errClosing
+	}
+	began := time.Now()
+	step, err := e.step(tool, arguments)
+	if err != nil {
+		// Some clients show the error to the model and play on, so the episode must not reach a reward.
+		e.end(nil, err)
+		return Reply{}, e.failure
+	}
+	e.store.metrics.called(&step, time.Since(began))
+	if e.play.Done() {
+		e.settle(false)
+	}
+	if e.failure != nil {
+		return Reply{}, e.failure
+	}
+	return Reply{Result: step.Result, Error: step.Error, Outcome: e.outcome}, nil
+}
+
+func (e *Episode) step(tool string, arguments []byte) (_ trace.Step, err error) {
+	defer recovered(&err)
+	return e.play.Call(e.store.guests, tool, arguments)
+}
+
+// whileOpen runs use under the lock, unless the episode has ended.
+func (e *Episode) whileOpen(use func() error) error {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	switch {
+	case e.failure != nil:
+		return e.failure
+	case e.play == nil:
+		return Failf(Ended, "the episode has ended")
+	}
+	e.idle.Touch()
+	return use()
+}

@@ -1,0 +1,43 @@
+package store
+
+// A history bounds what is kept of ended episodes, since some clients never close
+// one. The oldest lose their past first, and their outcome much later.
+type history struct {
+	mostOutcomes, mostBytes int
+
+	episodes []*Episode // oldest first
+	// bare is how many of the oldest are known to have no past.
+	bare            int
+	outcomes, bytes int
+}
+
+func (h *history) add(e *Episode, forget func(*Episode)) {
+	h.episodes = append(h.episodes, e)
+	h.outcomes += weight(e)
+	h.bytes += e.past.Load().bytes
+	for ; h.bytes > h.mostBytes && h.bare < len(h.episodes)-1; h.bare++ {
+		h.free(h.episodes[h.bare])
+	}
+	for h.outcomes > h.mostOutcomes && len(h.episodes) > 1 {
+		oldest := h.episodes[0]
+		h.episodes[0] = nil
+		h.episodes, h.bare = h.episodes[1:], max(h.bare-1, 0)
+		h.outcomes -= weight(oldest)
+		h.free(oldest)
+		forget(oldest)
+	}
+}
+
+func (h *history) free(e *Episode) {
+	if p := e.past.Swap(nil); p != nil {
+		h.bytes -= p.bytes
+	}
+}
+
+// weight counts an outcome once more for each KiB of final state.
+func weight(e *Episode) int {
+	if e.outcome == nil {
+		return 1
+	}
+	return 1 + len(e.outcome.State)>>10
+}

@@ -1,0 +1,117 @@
+// Package store holds a server's episodes. Every protocol is a thin layer over it,
+// so that limits, retries, settling and recording work the same way in all of them.
+package store
+
+import (
+	"context"
+	"crypto/cipher"
+	"log/slog"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/orrery/orrery/internal/parallel"
+	"github.com/orrery/orrery/runtime/episode"
+)
+
+const (
+	// loadedBundles covers a suite of the paper's size.
+	loadedBundles = 4096
+	// keptOutcomes is the least number of ended episodes whose outcomes stay readable.
+	keptOutcomes = 100_000
+	// keptPasts bounds the bytes in the traces and replies of ended episodes.
+	keptPasts = 128 << 20
+)
+
+// Config describes a store. Only Traces and SnapshotKey may be left empty.
+type Config struct {
+	Bundles string
+	Sandbox episode.Options
+	// Episodes is the most that may be open at once.
+	Episodes int
+	Idle     time.Duration
+	// Unclipped gives the score as the reward.
+	Unclipped   bool
+	Traces      string
+	SnapshotKey string
+	Log         *slog.Logger
+}
+
+// A Store is safe for concurrent use.
+type Store struct {
+	Config
+	// guests is the context that guests run in. It is not a request's, since a call
+	// that stops after its move would spoil an episode whose client is about to retry.
+	guests   context.Context
+	library  *episode.Library
+	first    string
+	recorder *recorder
+	sealer   cipher.AEAD
+	metrics  *metrics
+	closed   atomic.Bool
+
+	mu       sync.RWMutex // taken after any episode's
+	episodes map[string]*Episode
+	requests map[string]*request
+	open     int
+	ended    history
+}
+
+// Open lists the bundles, and opens the trace file. Cancelling ctx is an outage:
+// every episode that is then called fails. To stop in good order, use [Store.Close].
+func Open(ctx context.Context, c Config) (*Store, error) {
+	s := &Store{Config: c, guests: ctx, episodes: map[string]*Episode{}, requests: map[string]*request{}}
+	s.ended = history{mostOutcomes: max(c.Episodes, keptOutcomes), mostBytes: keptPasts}
+	s.metrics = newMetrics(s)
+	var err error
+	if s.sealer, err = newSealer(c.SnapshotKey); err != nil {
+		return nil, err
+	}
+	if s.library, err = episode.OpenLibrary(c.Bundles, loadedBundles); err != nil {
+		return nil, err
+	}
+	s.first = s.library.Files()[0].Name
+	if s.recorder, err = openRecorder(c.Traces); err != nil {
+		return nil, err
+	}
+	return s, nil
+}
+
+// Episode finds an episode, open or ended, by its ID.
+func (s *Store) Episode(id string) (*Episode, error) {
+	s.mu.RLock()
+	e := s.episodes[id]
+	s.mu.RUnlock()
+	if e == nil {
+		return nil, Failf(NotFound, "there is no such episode: it is another server's, or it ended long ago")
+	}
+	return e, nil
+}
+
+// Close refuses further work, and settles and records the open episodes. Their
+// clients get a failure, since the stop was not the agent's doing.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	s.closed.Store(true)
+	all, open := slices.Collect(maps.Values(s.episodes)), s.open
+	s.mu.Unlock()
+	s.Log.Info("stopping", "open_episodes", open)
+	_ = parallel.Each(context.Background(), 0, slices.Values(all), func(_ context.Context, e *Episode) (struct{}, error) {
+		e.Close()
+		return struct{}{}, nil
+	}, func(struct{}) error { return nil })
+	return s.recorder.close()
+}
+
+// retire gives up an ended episode's place.
+func (s *Store) retire(e *Episode) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.open--
+	s.ended.add(e, func(old *Episode) {
+		delete(s.episodes, old.ID)
+		delete(s.requests, old.request)
+	})
+}

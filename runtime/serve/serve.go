@@ -1,0 +1,159 @@
+// Package serve offers bundles to trainers and agents: over OpenEnv, NeMo Gym, MCP
+// and a native API, all on one store of episodes. See docs/serving.md.
+package serve
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"math"
+	"net"
+	"net/http"
+	"time"
+
+	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/runtime/serve/internal/mcpserver"
+	"github.com/orrery/orrery/runtime/serve/internal/store"
+	"github.com/orrery/orrery/runtime/trace"
+)
+
+const (
+	defaultListen   = "127.0.0.1:8000"
+	defaultEpisodes = 100_000
+	defaultIdle     = 2 * time.Hour
+	defaultBody     = 16 << 20
+
+	headerTimeout = time.Minute
+	// drainTimeout is how long a stopping server waits for its last replies to be read.
+	drainTimeout = 5 * time.Second
+)
+
+// Options describes a server. Only Bundles is required.
+type Options struct {
+	// Bundles is a bundle or a folder of them.
+	Bundles string
+	Sandbox episode.Options
+	// Unclipped gives the score as the reward, without clipping it to 0 and 1.
+	Unclipped bool
+	// Traces is a file to which each episode is appended as it ends.
+	Traces string
+	// Log takes the server's events. None means silence.
+	Log *slog.Logger
+	// Version is what MCP clients are told of the program.
+	Version string
+
+	// The rest is for [Serve] alone.
+
+	// Listen is a host and a port, 127.0.0.1:8000 by default. Any host but loopback needs a Token.
+	Listen string
+	// Token, if set, is the bearer token that every request must carry.
+	Token string
+	// SnapshotKey seals snapshots. Without one, no other server can restore them.
+	SnapshotKey string
+	// MaxEpisodes bounds the open episodes, at 100,000 by default.
+	MaxEpisodes int
+	// MaxBody bounds the bytes of a request or a message, at 16 MiB by default.
+	MaxBody int64
+	// Idle is how long an episode or a connection may go unused, two hours by default.
+	Idle time.Duration
+	// Ready, if set, is called once requests can be made.
+	Ready func(url string, bundles int)
+}
+
+// open fills in the defaults, and opens the store.
+func (o *Options) open(guests context.Context) (*store.Store, error) {
+	if o.MaxEpisodes < 0 || o.MaxBody < 0 || o.Idle < 0 {
+		return nil, errors.New("a limit cannot be negative")
+	}
+	o.MaxEpisodes, o.MaxBody, o.Idle = cmp.Or(o.MaxEpisodes, defaultEpisodes), cmp.Or(o.MaxBody, defaultBody), cmp.Or(o.Idle, defaultIdle)
+	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
+	return store.Open(guests, store.Config{
+		Bundles: o.Bundles, Sandbox: o.Sandbox, Episodes: o.MaxEpisodes, Idle: o.Idle,
+		Unclipped: o.Unclipped, Traces: o.Traces, SnapshotKey: o.SnapshotKey, Log: o.Log,
+	})
+}
+
+// Serve serves until ctx ends. It then settles the open episodes as quitting, and
+// returns nil unless a trace could not be recorded.
+func Serve(ctx context.Context, o Options) error { return serve(ctx, context.WithoutCancel(ctx), o) }
+
+// serve runs guests in a context of their own, so that a stop lets their calls finish.
+func serve(ctx, guests context.Context, o Options) error {
+	address, err := listenAddress(cmp.Or(o.Listen, defaultListen), o.Token)
+	if err != nil {
+		return err
+	}
+	listener, err := net.Listen("tcp", address)
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	s, err := o.open(guests)
+	if err != nil {
+		return err
+	}
+	connections, hangUp := context.WithCancel(context.WithoutCancel(ctx))
+	defer hangUp()
+	server := &http.Server{
+		Handler:           guard(o.Token, o.MaxBody, routes(connections, s, &o)),
+		BaseContext:       func(net.Listener) context.Context { return connections },
+		ReadHeaderTimeout: headerTimeout,
+		IdleTimeout:       o.Idle,
+		ErrorLog:          slog.NewLogLogger(o.Log.Handler(), slog.LevelWarn),
+	}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	url := "http://" + listener.Addr().String()
+	o.Log.Info("listening", "url", url, "bundles", s.Count(), "traces", o.Traces)
+	if o.Ready != nil {
+		o.Ready(url, s.Count())
+	}
+	select {
+	case <-ctx.Done():
+	case err = <-failed:
+	}
+	// The store closes first, so that no client takes the stop for its agent's quitting.
+	err = errors.Join(err, s.Close())
+	hangUp()
+	drain, cancel := context.WithTimeout(context.Background(), drainTimeout)
+	defer cancel()
+	if server.Shutdown(drain) != nil {
+		_ = server.Close()
+	}
+	return err
+}
+
+// MCP serves one episode of one bundle over a pair of streams. When the input or ctx
+// ends it returns the outcome, as quitting if the episode is still open. The setup
+// cannot name a Task.
+func MCP(ctx context.Context, o Options, setup episode.Setup, in io.Reader, out io.Writer) (_ trace.Outcome, err error) {
+	if setup.Task != nil {
+		return trace.Outcome{}, errors.New("a served episode takes its task from a seed")
+	}
+	// The client holds the process, and may be away for as long as it likes.
+	o.Idle = math.MaxInt64
+	s, err := o.open(context.WithoutCancel(ctx))
+	if err != nil {
+		return trace.Outcome{}, err
+	}
+	defer func() { err = errors.Join(err, s.Close()) }()
+	if n := s.Count(); n > 1 {
+		return trace.Outcome{}, fmt.Errorf("%s holds %d bundles; name one of them", o.Bundles, n)
+	}
+	e, err := s.Start(store.Setup{Seed: setup.Seed, View: setup.View, State: setup.State, Policy: "mcp"}, "")
+	if err != nil {
+		return trace.Outcome{}, err
+	}
+	stopped := mcpserver.Stdio(ctx, e, o.Version, in, out)
+	outcome, err := e.Finish()
+	if err != nil {
+		return trace.Outcome{}, err
+	}
+	if ctx.Err() != nil {
+		stopped = nil
+	}
+	return outcome.Outcome, stopped
+}
