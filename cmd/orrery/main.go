@@ -44,6 +44,7 @@ func rootCommand() *cobra.Command {
 	root.AddCommand(
 		auditCommand(),
 		buildCommand(),
+		censusCommand(),
 		execCommand(),
 		exportCommand(),
 		familiesCommand(),

@@ -1,0 +1,271 @@
+package setter
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/orrery/orrery/internal/files"
+	"github.com/orrery/orrery/internal/parallel"
+	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/mechanisms/catalogue"
+	"github.com/orrery/orrery/runtime/bundle"
+	"github.com/orrery/orrery/setter/internal/variety"
+)
+
+// A Tally counts what is distinct in a set of bundles. Rule-sets, tasks, plans and
+// signal are worked out from the tasks; the rest is as the bundles' makers recorded it.
+type Tally struct {
+	// Bundles counts different files, and Plain those among them that have no family.
+	Bundles  int `json:"bundles"`
+	Plain    int `json:"plain"`
+	Families int `json:"families"`
+	// RuleSets counts different dynamics: a family under one setting of its rule switches.
+	RuleSets int `json:"rule_sets"`
+	// Interfaces, Observations and Feedbacks count the settings in use on each axis of style.
+	Interfaces   int `json:"interfaces"`
+	Observations int `json:"observations"`
+	Feedbacks    int `json:"feedbacks"`
+	// Variants counts the combinations of rule-set and style.
+	Variants int `json:"variants"`
+	// Stories counts the pairs of a family and a passage.
+	Stories  int `json:"stories"`
+	Passages int `json:"passages"`
+	Tasks    int `json:"tasks"`
+	// Domains gives the number of bundles in each.
+	Domains map[string]int `json:"domains"`
+	// PlanLength is the moves in an optimal plan.
+	PlanLength    Spread `json:"plan_length"`
+	EpisodeTokens Spread `json:"episode_tokens"`
+	// Signal is the mean reward of some scripted policies on the pinned tasks.
+	Signal map[mechanisms.Policy]float64 `json:"signal"`
+	// Rejected counts the rejects that are kept in the folder. The rates are shares of
+	// the guests that a setter was asked for, and are absent if it was asked for none.
+	Rejected         int      `json:"rejected"`
+	AdmissionRate    *float64 `json:"admission_rate"`
+	FirstAttemptRate *float64 `json:"first_attempt_rate"`
+	// Attempts, the tokens and Cost are totals, rejects included.
+	Attempts     int     `json:"attempts"`
+	InputTokens  int64   `json:"input_tokens"`
+	OutputTokens int64   `json:"output_tokens"`
+	Cost         float64 `json:"cost"`
+	// ByFamily is set in the tally of the whole.
+	ByFamily map[string]*Tally `json:"by_family,omitempty"`
+}
+
+// A Spread sums up some whole numbers.
+type Spread struct {
+	Min    int `json:"min"`
+	Median int `json:"median"`
+	Max    int `json:"max"`
+}
+
+// CensusOptions says how a census is taken.
+type CensusOptions struct {
+	Progress func(done, total int)
+}
+
+var signalPolicies = []mechanisms.Policy{mechanisms.Idle, mechanisms.Random, mechanisms.Blind, mechanisms.Online}
+
+// A counted is what a census keeps of one bundle or reject.
+type counted struct {
+	family, rules, task string
+	style               variety.Style
+	provenance          bundle.Provenance
+	plan, tokens        int
+	rewards             []float64
+	rejected            bool
+}
+
+// Census counts a bundle, or a folder of them. It runs no guest.
+func Census(ctx context.Context, path string, o CensusOptions) (*Tally, error) {
+	found, err := bundle.List(path)
+	if err != nil {
+		return nil, err
+	}
+	seen := map[string]bool{}
+	found = slices.DeleteFunc(found, func(f bundle.File) bool {
+		repeat := seen[f.ID]
+		seen[f.ID] = true
+		return repeat
+	})
+	var all []counted
+	err = parallel.Ordered(ctx, 0, slices.Values(found), func(_ context.Context, f bundle.File) (counted, error) {
+		b, err := bundle.Open(f.Path)
+		if err != nil {
+			return counted{}, err
+		}
+		c, err := countBundle(b)
+		if err != nil {
+			err = files.Named(f.Path, err)
+		}
+		return c, err
+	}, func(c counted) error {
+		if all = append(all, c); o.Progress != nil {
+			o.Progress(len(all), len(found))
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	rejects, err := countRejects(path)
+	if err != nil {
+		return nil, err
+	}
+	all = append(all, rejects...)
+	byFamily := map[string][]counted{}
+	for _, c := range all {
+		byFamily[c.family] = append(byFamily[c.family], c)
+	}
+	delete(byFamily, "")
+	whole := tally(all)
+	whole.ByFamily = map[string]*Tally{}
+	for family, part := range byFamily {
+		whole.ByFamily[family] = tally(part)
+	}
+	return whole, nil
+}
+
+func countBundle(b *bundle.Bundle) (counted, error) {
+	c := counted{family: b.Manifest.Family, style: b.Manifest.Style, provenance: b.Provenance, tokens: b.Admission.EpisodeTokens}
+	if c.family == "" {
+		return c, nil
+	}
+	family, err := catalogue.Lookup(c.family)
+	if err != nil {
+		return c, err
+	}
+	task, err := family.Decode(b.Task)
+	if err != nil {
+		return c, err
+	}
+	stored, err := task.MarshalJSON()
+	if err != nil {
+		return c, err
+	}
+	c.rules, c.task, c.plan = task.Rules().String(), taskDigest(stored), len(task.Plan())
+	for _, policy := range signalPolicies {
+		moves, err := task.Moves(policy, mechanisms.Hidden, mechanisms.NewRand("census", c.task).Seed())
+		play := task.Play(mechanisms.Hidden)
+		for _, m := range moves {
+			_, illegal := play.Move(m)
+			err = cmp.Or(err, illegal)
+		}
+		if err != nil {
+			return c, err
+		}
+		c.rewards = append(c.rewards, play.Reward())
+	}
+	return c, nil
+}
+
+// countRejects reads the rejects of every run in or below a folder.
+func countRejects(root string) ([]counted, error) {
+	if info, err := os.Stat(root); err != nil || !info.IsDir() {
+		return nil, err
+	}
+	var rejects []counted
+	err := fs.WalkDir(os.DirFS(root), ".", func(name string, d fs.DirEntry, err error) error {
+		path := filepath.Join(root, name)
+		switch {
+		case err != nil:
+			return files.Named(path, err)
+		case d.IsDir() || !strings.Contains("/"+name, "/"+rejectsFolder+"/") || strings.Contains("/"+name, "/.") || !strings.HasSuffix(name, ".json"):
+			return nil
+		}
+		var r Reject
+		if err := readRecord(path, &r); err != nil {
+			return err
+		}
+		if r.Family == "" {
+			return files.Named(path, errors.New("not the record of a reject: it names no family"))
+		}
+		rejects = append(rejects, counted{family: r.Family, provenance: r.Provenance, rejected: true})
+		return nil
+	})
+	return rejects, err
+}
+
+// A distinct counts different values.
+type distinct map[string]bool
+
+// add counts a value, unless its last part is not recorded.
+func (d distinct) add(parts ...string) {
+	if parts[len(parts)-1] != "" {
+		d[fmt.Sprintf("%q", parts)] = true
+	}
+}
+
+func tally(all []counted) *Tally {
+	t := &Tally{Domains: map[string]int{}, Signal: map[mechanisms.Policy]float64{}}
+	families, ruleSets, variants, stories, passages, tasks := distinct{}, distinct{}, distinct{}, distinct{}, distinct{}, distinct{}
+	axes := map[variety.Axis]distinct{variety.Interface: {}, variety.Observation: {}, variety.Feedback: {}}
+	var plans, tokens []int
+	var asked, firstTime int
+	for _, c := range all {
+		p := c.provenance
+		t.Attempts, t.InputTokens, t.OutputTokens, t.Cost = t.Attempts+p.Attempts, t.InputTokens+p.InputTokens, t.OutputTokens+p.OutputTokens, t.Cost+p.Cost
+		if p.Request != "" || c.rejected {
+			asked++
+		}
+		if c.rejected {
+			t.Rejected++
+			continue
+		}
+		if t.Bundles++; c.family == "" {
+			t.Plain++
+			continue
+		}
+		if p.Request != "" && p.Attempts == 1 {
+			firstTime++
+		}
+		if p.Domain != "" {
+			t.Domains[p.Domain]++
+		}
+		families.add(c.family)
+		ruleSets.add(c.rules, c.family)
+		variants.add(c.rules, c.style.String(), c.family)
+		stories.add(c.family, p.PassageHash)
+		passages.add(p.PassageHash)
+		tasks.add(c.task)
+		for axis, settings := range axes {
+			settings.add(onAxis(c.style, axis).String())
+		}
+		plans, tokens = append(plans, c.plan), append(tokens, c.tokens)
+		for i, policy := range signalPolicies {
+			t.Signal[policy] += (c.rewards[i] - t.Signal[policy]) / float64(len(plans))
+		}
+	}
+	t.Families, t.RuleSets, t.Variants = len(families), len(ruleSets), len(variants)
+	t.Stories, t.Passages, t.Tasks = len(stories), len(passages), len(tasks)
+	t.Interfaces, t.Observations, t.Feedbacks = len(axes[variety.Interface]), len(axes[variety.Observation]), len(axes[variety.Feedback])
+	t.PlanLength, t.EpisodeTokens = spreadOf(plans), spreadOf(tokens)
+	if asked > 0 {
+		t.AdmissionRate, t.FirstAttemptRate = new(float64(asked-t.Rejected)/float64(asked)), new(float64(firstTime)/float64(asked))
+	}
+	return t
+}
+
+func onAxis(style variety.Style, axis variety.Axis) variety.Style {
+	style = maps.Clone(style)
+	maps.DeleteFunc(style, func(name, _ string) bool {
+		return !slices.ContainsFunc(variety.Switches, func(s variety.Switch) bool { return s.Name == name && s.Axis == axis })
+	})
+	return style
+}
+
+func spreadOf(values []int) Spread {
+	if len(values) == 0 {
+		return Spread{}
+	}
+	slices.Sort(values)
+	return Spread{values[0], values[len(values)/2], values[len(values)-1]}
+}
