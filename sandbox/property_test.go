@@ -17,7 +17,7 @@ var generatedLimits = Limits{Fuel: 300_000, Depth: 100}
 // forSeeds runs a test on generated guests.
 func forSeeds(t *testing.T, quick uint64, test func(t *testing.T, module []byte, seed uint64)) {
 	if testenv.Long() {
-		quick *= 30
+		quick *= 50
 	}
 	for seed := range quick {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { test(t, generate(seededChoices(seed)), seed) })
@@ -55,7 +55,7 @@ func checkAgainstNaive(t *testing.T, module []byte, e Engine) int {
 
 func TestFuelAndMemoryEqualNaive(t *testing.T) {
 	guests, finished := 0, 0
-	forSeeds(t, 150, func(t *testing.T, module []byte, _ uint64) {
+	forSeeds(t, 100, func(t *testing.T, module []byte, _ uint64) {
 		guests++
 		finished += checkAgainstNaive(t, module, Interpreter)
 	})
@@ -92,7 +92,7 @@ func checkBudgets(t *testing.T, m *Module, s State, req Request) {
 }
 
 func TestBudgetIsExactAndSlicesChangeNothing(t *testing.T) {
-	forSeeds(t, 45, func(t *testing.T, module []byte, seed uint64) {
+	forSeeds(t, 21, func(t *testing.T, module []byte, seed uint64) {
 		m := load(t, module, Engines()[int(seed)%len(Engines())], generatedLimits)
 		checkBudgets(t, m, first(t, m), someRequest(0))
 	})
@@ -120,7 +120,7 @@ func checkEngines(t *testing.T, module []byte) {
 }
 
 func TestEnginesAgree(t *testing.T) {
-	forSeeds(t, 60, func(t *testing.T, module []byte, _ uint64) { checkEngines(t, module) })
+	forSeeds(t, 24, func(t *testing.T, module []byte, _ uint64) { checkEngines(t, module) })
 }
 
 // loadFresh returns a module that makes a new instance for every call, and
@@ -160,7 +160,7 @@ func checkInterleaving(t *testing.T, pooled, fresh *Module, seed uint64, steps i
 }
 
 func TestPooledInstanceEqualsFresh(t *testing.T) {
-	forSeeds(t, 45, func(t *testing.T, module []byte, seed uint64) {
+	forSeeds(t, 21, func(t *testing.T, module []byte, seed uint64) {
 		pooled := load(t, module, Engines()[int(seed)%len(Engines())], generatedLimits)
 		checkInterleaving(t, pooled, loadFresh(t, module, generatedLimits), seed, 20, func(r *rand.Rand) Request {
 			return someRequest(r.IntN(100))

@@ -13,6 +13,17 @@ import (
 	"github.com/orrery/orrery/internal/wasm"
 )
 
+// fatRecursion keeps every local live across its call, so every frame holds them all.
+func fatRecursion(locals int) []byte {
+	var before, after bytecode
+	for i := range locals {
+		before = append(before, code(i32(0), wasm.F64Load, 0, 8*i, wasm.LocalSet, i)...)
+		after = append(after, code(i32(0), get(i), wasm.F64Store, 0, 8*i)...)
+	}
+	return newProgram(before, wasm.Call, entryFunc, after).
+		with(func(b *builder) { b.Funcs[0].Locals = slices.Repeat([]wasm.Type{wasm.F64}, locals) }).Encode()
+}
+
 func TestTraps(t *testing.T) {
 	program := func(body ...any) []byte { return newProgram(body...).Encode() }
 	const end = wasm.PageSize
@@ -24,16 +35,6 @@ func TestTraps(t *testing.T) {
 	tree := newProgram(wasm.Call, entryFunc+1)
 	for i := range 60 {
 		tree.add(":", wasm.Call, entryFunc+2+i, wasm.Call, entryFunc+2+i)
-	}
-	// Every local is live across the call, so every frame holds them all.
-	fat := func(locals int) []byte {
-		var before, after bytecode
-		for i := range locals {
-			before = append(before, code(i32(0), wasm.F64Load, 0, 8*i, wasm.LocalSet, i)...)
-			after = append(after, code(i32(0), get(i), wasm.F64Store, 0, 8*i)...)
-		}
-		return newProgram(before, self, after).
-			with(func(b *builder) { b.Funcs[0].Locals = slices.Repeat([]wasm.Type{wasm.F64}, locals) }).Encode()
 	}
 	initFrom := func(segment int) bytecode {
 		return code(i32(0), i32(0), i32(1), wasm.Misc, wasm.MemoryInit, segment, 0)
@@ -63,8 +64,8 @@ func TestTraps(t *testing.T) {
 		{"recursion", program(self), TrapDepth, 8 * 1900},
 		{"indirect recursion", indirect(1), TrapDepth, 17 * 1900},
 		{"recursion that calls the host", program(i32(0), i32(0), i32(0), wasm.Misc, wasm.MemoryFill, 0, self), TrapDepth, 0},
-		{"recursion with the largest light frame", fat(70), TrapDepth, 0},
-		{"recursion with heavy frames", fat(600), TrapDepth, 0},
+		{"recursion with the largest light frame", fatRecursion(70), TrapDepth, 0},
+		{"recursion with heavy frames", fatRecursion(600), TrapDepth, 0},
 		{"depth by the guest's word", program(host("trap", 1, 0, 0)), TrapDepth, 111},
 
 		{"eats memory", program(forever(i32(1), wasm.MemoryGrow, 0, wasm.Drop)), TrapMemory, 0},

@@ -2,6 +2,20 @@
 
 package engine
 
+/*
+#include <pthread.h>
+
+static size_t thread_stack_size(void) {
+	pthread_attr_t attr;
+	size_t size = 0;
+	pthread_attr_init(&attr);
+	pthread_attr_getstacksize(&attr, &size);
+	pthread_attr_destroy(&attr);
+	return size;
+}
+*/
+import "C"
+
 import (
 	"errors"
 	"math"
@@ -20,8 +34,9 @@ var Wasmtime = &Engine{Compile: compileWasmtime, MaxDepth: 1_900, Slice: 2_000_0
 var wasmtimeEngine = sync.OnceValue(func() *wasmtime.Engine {
 	config := wasmtime.NewConfig()
 	// Guests run on the calling thread's stack, commonly of 8 MiB. A unit of
-	// depth takes at most about 2 KiB.
-	config.SetMaxWasmStack(6 << 20)
+	// depth takes at most about 2 KiB, so that is enough. On a smaller stack
+	// a deep call must fail rather than crash the process.
+	config.SetMaxWasmStack(min(8<<20, int(C.thread_stack_size())) / 4 * 3)
 	config.SetNativeUnwindInfo(false)
 	return wasmtime.NewEngineWithConfig(config)
 })
