@@ -35,7 +35,7 @@ func (r *run) resume(ctx context.Context, orders []*order) (finished []outcome, 
 	if err := os.MkdirAll(r.Out, 0o777); err != nil {
 		return nil, nil, files.Named(r.Out, err)
 	}
-	if r.Suite != "" {
+	if r.wholeSuite() {
 		if err := r.checkSuiteFile(orders); err != nil {
 			return nil, nil, err
 		}

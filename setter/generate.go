@@ -13,6 +13,7 @@ import (
 
 	"github.com/orrery/orrery/guest/compiler"
 	"github.com/orrery/orrery/internal/parallel"
+	"github.com/orrery/orrery/internal/shard"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/sandbox"
@@ -43,6 +44,9 @@ type GenerateOptions struct {
 	// Suite is "paper" or empty.
 	Suite    string
 	Compiler compiler.Kind
+	// Shard, if set, makes one part of the run. A suite's manifest is left to a last
+	// run, with no shard, in the folder that holds all the parts.
+	Shard shard.Shard
 	// Force replaces the files of another run, and tries this run's rejects again.
 	Force bool
 	// Progress, if set, is told how many of the run's bundles are admitted or rejected.
@@ -93,10 +97,15 @@ func generate(ctx context.Context, o GenerateOptions, setter job.Setter) (Summar
 	if o.Out == "" {
 		return Summary{}, errors.New("a run needs a folder to write to")
 	}
+	if err := o.Shard.Check(); err != nil {
+		return Summary{}, err
+	}
 	orders, err := o.plan(setter)
 	if err != nil {
 		return Summary{}, err
 	}
+	from, to := o.Shard.Range(len(orders))
+	orders = orders[from:to]
 	r := &run{o, setter, semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))}
 	finished, left, err := r.resume(ctx, orders)
 	if err != nil {
@@ -134,11 +143,13 @@ func generate(ctx context.Context, o GenerateOptions, setter job.Setter) (Summar
 		return out, err
 	}, keep)
 	slices.SortFunc(s.Rejects, func(a, b Reject) int { return cmp.Compare(a.Name, b.Name) })
-	if err == nil && o.Suite != "" {
+	if err == nil && r.wholeSuite() {
 		err = r.writeSuite(orders, entries)
 	}
 	return s, err
 }
+
+func (r *run) wholeSuite() bool { return r.Suite != "" && r.Shard.Count == 0 }
 
 // fill has one guest written and admitted, and stores the bundle or the reject.
 func (r *run) fill(ctx context.Context, o *order) (outcome, error) {

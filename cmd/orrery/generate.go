@@ -34,6 +34,7 @@ func generateCommand() *cobra.Command {
 	cmd.Flags().StringVar(&o.Suite, "suite", "", "make the suite of this `NAME`: paper")
 	cmd.Flags().StringVar(&setterName, "setter", "offline", "what writes the guests: offline")
 	compilerFlag(cmd, &o.Compiler)
+	shardFlag(cmd, &o.Shard)
 	forceFlag(cmd, &o.Force)
 	asJSON := jsonFlag(cmd)
 	required(cmd, "out")
