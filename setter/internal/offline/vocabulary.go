@@ -68,7 +68,8 @@ func vocabularyOf(p corpus.Passage) vocabulary {
 	if v.goods = goodsIn(p.Text); len(v.goods) > 0 {
 		return v
 	}
-	if v.goods = goodsIn(title); len(v.goods) > 0 {
+	// A title such as "Poultry Processing" names its goods before the end of the phrase.
+	if v.goods = goodsIn(title + ". " + strings.ReplaceAll(title, " ", ". ")); len(v.goods) > 0 {
 		return v
 	}
 	trade := tradeOf(title, p.Domain, p.Text)
@@ -106,7 +107,10 @@ func goodsIn(text string) []string {
 			goods = append(goods, phrase)
 		}
 	}
-	return goods
+	// "Boats and plastic boats" would read as a slip.
+	return slices.DeleteFunc(slices.Clone(goods), func(general string) bool {
+		return slices.ContainsFunc(goods, func(g string) bool { return strings.HasSuffix(g, " "+general) })
+	})
 }
 
 // isVerb tells "engaged in mining coal" and "grinding and mounting lenses" from "mining equipment".

@@ -15,6 +15,7 @@ func TestGoodsIn(t *testing.T) {
 		"They make paper and cardboard boxes, but not glue.":                                 "cardboard boxes",
 		"Grinding, polishing, and mounting lenses; dealing in mining equipment.":             "lenses",
 		"They hire out mining equipment and other equipment to each wine merchant.":          "mining equipment",
+		"Boats, such as plastic boats.":                                                      "plastic boats",
 		"Wine, beer and other wines":                                                         "wine, beer",
 		"This industry comprises establishments primarily engaged in each.":                  "",
 	} {
@@ -27,6 +28,9 @@ func TestGoodsIn(t *testing.T) {
 func TestATradeWithNoGoods(t *testing.T) {
 	v := vocabularyOf(corpus.Passage{Title: "All Other Savings Banks (except Federal)", Text: "Taking deposits."})
 	if v.trade != "Savings Banks" || !slices.Contains(v.goods, "card readers") || !slices.Contains(v.services, "audit") {
+		t.Errorf("got %+v", v)
+	}
+	if v := vocabularyOf(corpus.Passage{Title: "Poultry Processing", Text: "Plucking."}); !slices.Equal(v.goods, []string{"poultry"}) {
 		t.Errorf("got %+v", v)
 	}
 }
