@@ -59,7 +59,7 @@ func drawOperand(depth int) any {
 	case 12:
 		return map[string]any{drawString(): inner(), "k": inner()}
 	case 13:
-		return pick[any](map[int]bool{int(n): true, -1: false, 5: true}, map[float64]level{2: 1, -1.5: 2}, map[label]int(nil),
+		return pick[any](map[int]bool{int(n) &^ 1: true, -1: false, 5: true}, map[float64]level{2: 1, -1.5: 2}, map[label]int(nil),
 			map[coded]uint{{2}: 1, {-1}: 2}, map[[2]bool]int{{true}: 1, {}: 2, {false, true}: 3}, map[any]int{3: 1, nil: 2, 1: 3})
 	case 14:
 		return pick[any](drawStrings(), several(3, drawFloat64), several(3, drawRune), drawPieces(), struct{}{})

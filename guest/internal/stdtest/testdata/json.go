@@ -147,7 +147,7 @@ func probeEncode() {
 	text := drawString()
 	r := record{A: drawFloat64(), S: drawString(), F: float32(drawFloat64()), Q: int(drawUint64()), R: pick(nil, &text), Data: drawBytes(),
 		Raw: pick(nil, drawDocument()), Num: pick[json.Number]("", "", "", "1e3", "x"), When: stamp{below(4)},
-		Ints: map[int8]any{int8(next()): drawStrings(), 10: nil, 9: drawBool()}, Spots: map[stamp]upper{{below(3)}: "x", {5}: "y"}}
+		Ints: map[int8]any{int8(next()) | 4: drawStrings(), 10: nil, 9: drawBool()}, Spots: map[stamp]upper{{below(3)}: "x", {5}: "y"}}
 	var loop any = map[string]any{}
 	loop.(map[string]any)["self"] = loop
 	value := pick[any](r, &r, r.A, r.F, r.S, []any{r.Data, nil}, pick[any](nil, func() {}, map[bool]int{}, [2]byte{}, []any{loop}))
