@@ -165,3 +165,8 @@ func compilerFlag(cmd *cobra.Command, kind *compiler.Kind) {
 		return nil
 	}}, "compiler", "Orrery's own compiler, or the Go toolchain on the PATH")
 }
+
+func bundlesFlag(cmd *cobra.Command, path *string) {
+	cmd.Flags().StringVar(path, "bundles", "", "the bundle, or the folder of bundles, at this `PATH`")
+	required(cmd, "bundles")
+}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/orrery/orrery/internal/chat"
 	"github.com/orrery/orrery/runtime/episode"
 )
 
@@ -48,6 +49,7 @@ func rootCommand() *cobra.Command {
 		execCommand(),
 		exportCommand(),
 		familiesCommand(),
+		fidelityCommand(),
 		generateCommand(),
 		inspectCommand(),
 		mcpCommand(),
@@ -82,7 +84,7 @@ func run(ctx context.Context, root *cobra.Command) int {
 	fmt.Fprintln(root.ErrOrStderr(), "orrery:", plain(err.Error()))
 	_, failed := errors.AsType[failure](err)
 	_, differs := errors.AsType[*episode.Difference](err)
-	if failed || differs || episode.IsFault(err) {
+	if failed || differs || episode.IsFault(err) || errors.Is(err, chat.ErrOutage) {
 		return exitFailed
 	}
 	return exitRefused

@@ -1,23 +1,64 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
 	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/agent"
 	"github.com/orrery/orrery/runtime/rollout"
 )
 
-// playerFlags adds --policy and its settings, and returns the function that makes the player.
-func playerFlags(cmd *cobra.Command) func() (rollout.Player, error) {
-	const policies = "oracle, online, blind, default, random or idle"
-	policy := cmd.Flags().String("policy", string(mechanisms.Online), policies)
-	return func() (rollout.Player, error) {
-		if !slices.Contains(mechanisms.Policies(), mechanisms.Policy(*policy)) {
-			return rollout.Player{}, fmt.Errorf("there is no policy %q; use %s", *policy, policies)
+const policies = "oracle, online, blind, default, random, idle or llm"
+
+// A playerChoice is what --policy and its settings say.
+type playerChoice struct {
+	policy string
+	agent  agent.Options
+}
+
+func playerFlags(cmd *cobra.Command) *playerChoice {
+	p := new(playerChoice)
+	a, flags := &p.agent, cmd.Flags()
+	a.Warn = func(warning string) { cmd.PrintErrln("orrery: warning:", warning) }
+	flags.StringVar(&p.policy, "policy", "", policies+" (default llm if there is a --model, else online)")
+	modelFlags(cmd, &a.Model)
+	limitFlag(cmd, &a.Concurrency, "concurrency", "episodes that the model plays at once (default 16)")
+	limitFlag(cmd, &a.Turns, "max-turns", "replies of the model in an episode (default 1000)")
+	limitFlag(cmd, &a.Tokens, "max-episode-tokens", "tokens that the model may write in an episode")
+	limitFlag(cmd, &a.Context, "context", "tokens in a request, past which the oldest turns are left out (default: as the server allows)")
+	flags.IntVar(&a.Rehearse, "rehearse", 0, "rehearse `N` whole attempts before the real run")
+	flags.Var(either("parallel", "sequential", &a.Sequential), "rehearse-mode", "whether each attempt sees those before it")
+	flags.Var(either("model", "sandbox", &a.Sandbox), "rehearse-in", "who gives an attempt's results: the model, or a fork with the hidden values redrawn")
+	flags.BoolVar(&a.RehearseAll, "rehearse-all", false, "for training: the model writes every result, and its calls are then run for the reward")
+	flags.BoolVar(&a.Memory, "memory", false, "carry notes, which the model rewrites, from each episode to the next")
+	return p
+}
+
+// either is a flag with two words, of which the second sets a switch.
+func either(off, on string, set *bool) parsed {
+	return parsed{off + "|" + on, off, func(text string) error {
+		if *set = text == on; !*set && text != off {
+			return fmt.Errorf("use %s or %s", off, on)
 		}
-		return rollout.Scripted(mechanisms.Policy(*policy)), nil
+		return nil
+	}}
+}
+
+func (p *playerChoice) player() (rollout.Player, error) {
+	a, policy := p.agent, mechanisms.Policy(p.policy)
+	switch {
+	case policy == "llm", policy == "" && a.Model.Name != "":
+		return agent.New(a)
+	case policy != "" && !slices.Contains(mechanisms.Policies(), policy):
+		return rollout.Player{}, fmt.Errorf("there is no policy %q; use %s", policy, policies)
+	case a.Model.Name != "" || a.Rehearse != 0 || a.RehearseAll || a.Memory:
+		return rollout.Player{}, errors.New("--model, --rehearse, --rehearse-all and --memory go with --policy llm")
+	case policy == "":
+		policy = mechanisms.Online
 	}
+	return rollout.Scripted(policy), nil
 }

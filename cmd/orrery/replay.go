@@ -19,9 +19,8 @@ func replayCommand() *cobra.Command {
 		Example: "  orrery replay online.jsonl --bundles envs --engine all",
 		Args:    takes(1, 1),
 	}
-	cmd.Flags().StringVar(&o.Bundles, "bundles", "", "the bundle, or the folder of bundles, at this `PATH`")
+	bundlesFlag(cmd, &o.Bundles)
 	cmd.Flags().StringVar(&engine, "engine", string(sandbox.Wazero), "wazero, interpreter, wasmtime or all")
-	required(cmd, "bundles")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		o.Traces, o.Engines = args[0], sandbox.Engines()
 		if engine != "all" {

@@ -17,7 +17,7 @@ func rolloutCommand() *cobra.Command {
 		Example: "  orrery rollout envs --policy online --tasks 10 --out online.jsonl",
 		Args:    takes(1, 1),
 	}
-	player := playerFlags(cmd)
+	choice := playerFlags(cmd)
 	cmd.Flags().StringVar(&o.Out, "out", "", "the trace `FILE`")
 	tasksFlags(cmd, &o.Tasks, &o.Seed)
 	limitFlag(cmd, &o.Repeat, "repeat", "episodes of each task (default 1)")
@@ -29,7 +29,7 @@ func rolloutCommand() *cobra.Command {
 	required(cmd, "out")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var err error
-		if o.Player, err = player(); err != nil {
+		if o.Player, err = choice.player(); err != nil {
 			return err
 		}
 		o.Bundles = args[0]

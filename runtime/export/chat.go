@@ -24,9 +24,18 @@ type chatTool struct {
 	Function episode.Tool `json:"function"`
 }
 
+func chatTools(tools []episode.Tool) []chatTool {
+	wrapped := make([]chatTool, len(tools))
+	for i, tool := range tools {
+		wrapped[i] = chatTool{"function", tool}
+	}
+	return wrapped
+}
+
 type message struct {
 	Role       string     `json:"role"`
 	Content    string     `json:"content"`
+	Reasoning  string     `json:"reasoning_content,omitempty"`
 	ToolCalls  []toolCall `json:"tool_calls,omitempty"`
 	ToolCallID string     `json:"tool_call_id,omitempty"`
 	Name       string     `json:"name,omitempty"`
@@ -46,10 +55,7 @@ type toolCall struct {
 func writeChat(ctx context.Context, r *run) error {
 	player := rollout.Scripted(mechanisms.Online)
 	return eachTask(ctx, r, func(ctx context.Context, t task, ep *episode.Episode) (any, error) {
-		row := chatRow{Messages: []message{{Role: "user", Content: ep.Instruction()}}, task: t}
-		for _, tool := range ep.Tools() {
-			row.Tools = append(row.Tools, chatTool{"function", tool})
-		}
+		row := chatRow{Messages: []message{{Role: "user", Content: ep.Instruction()}}, Tools: chatTools(ep.Tools()), task: t}
 		played, err := player.Play(ctx, ep, r.Seed)
 		if err != nil {
 			return nil, err

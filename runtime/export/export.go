@@ -50,6 +50,8 @@ func Formats() []Format {
 		{"nemo-gym", "tasks for NeMo Gym, as JSON Lines", false, writeNeMoGym},
 		{"chat", "the online policy's play, as conversations to fine-tune on", false, writeChat},
 		{"advantages", "a trace file's episodes, each with its reward less its group's mean", true, writeAdvantages},
+		{"rehearsal", "each generation of rehearsed episodes, with its role and role-wise advantage", true, writeRehearsal},
+		{"world", "each real step as (history, call, result), to train a world model on", true, writeWorld},
 	}
 }
 

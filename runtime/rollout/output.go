@@ -22,6 +22,8 @@ type output struct {
 	length  int64
 	file    *os.File
 	summary Summary
+	// last is the last episode that the file held before this run.
+	last *trace.Trace
 }
 
 type finished struct {
@@ -67,6 +69,7 @@ func resume(path string, wanted map[string]bool, force bool) (*output, error) {
 			}
 			delete(wanted, t.ID)
 			out.summary.add(t)
+			out.last = t
 		}
 		out.length += int64(len(line))
 	}

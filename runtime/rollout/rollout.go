@@ -32,6 +32,10 @@ type Player struct {
 	// plays at once. Each is then written as it ends. Otherwise there is one for
 	// each core, and the file is in a fixed order.
 	Concurrency int
+	// Begin is set by a player that learns from one episode to the next. It is given
+	// the last episode that the run's file holds, or nil. Such a player plays the
+	// episodes one at a time, in order, and each task once.
+	Begin func(last *trace.Trace)
 	// Play plays an episode to its end and returns its trace. The seed differs
 	// between the episodes of a run, and not between runs.
 	Play func(ctx context.Context, ep *episode.Episode, seed uint64) (*trace.Trace, error)
@@ -143,6 +147,10 @@ func Run(ctx context.Context, o Options) (Summary, error) {
 		return Summary{}, errors.Join(out.open(), out.close())
 	}
 	jobs = slices.DeleteFunc(jobs, func(j job) bool { return !ids[j.id] })
+	if o.Player.Begin != nil {
+		o.Player.Begin(out.last)
+		o.Player.Concurrency = 1
+	}
 	keep := func(f finished) error { return out.keep(f, o.Progress, total) }
 	work := func(ctx context.Context, j job) (finished, error) { return o.play(ctx, library, j) }
 	if o.Player.Concurrency > 0 {
@@ -165,6 +173,9 @@ func (o *Options) plan(bundles []bundle.File) ([]job, error) {
 		return nil, err
 	}
 	tasks, repeats := max(o.Tasks, 1), max(o.Repeat, 1)
+	if o.Player.Begin != nil && repeats > 1 {
+		return nil, errors.New("a player with a memory cannot repeat a task, since it would remember the hidden values")
+	}
 	if tasks > mostEpisodes/repeats/len(bundles) {
 		return nil, fmt.Errorf("a run may have at most %d episodes", mostEpisodes)
 	}

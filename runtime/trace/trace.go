@@ -42,7 +42,14 @@ type Trace struct {
 	Outcome
 	// Messages is a model's conversation, as a list of OpenAI chat messages.
 	Messages json.RawMessage `json:"messages,omitempty"`
-	Tokens   Tokens          `json:"tokens,omitzero"`
+	// Tools lists the tools that it was offered.
+	Tools  json.RawMessage `json:"tools,omitempty"`
+	Tokens Tokens          `json:"tokens,omitzero"`
+	// Stop says why the model stopped, if the episode had not ended.
+	Stop      string     `json:"stop,omitempty"`
+	Rehearsal *Rehearsal `json:"rehearsal,omitempty"`
+	// Notes is the memory that the model carried to its next episode.
+	Notes string `json:"notes,omitempty"`
 }
 
 // Tokens counts what a model read and wrote, over all its requests.

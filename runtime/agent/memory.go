@@ -1,0 +1,41 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/orrery/orrery/runtime/internal/talk"
+	"github.com/orrery/orrery/runtime/trace"
+)
+
+// longestNotes bounds, in bytes, what a model carries into a prompt.
+const longestNotes = 6000
+
+func (a *agent) recall(last *trace.Trace) {
+	if a.notes = ""; last != nil {
+		a.notes = last.Notes
+	}
+}
+
+// remember has the model rewrite its notes. It is told its reward and not its
+// utility, since the two together would say where the optimum lies.
+func (a *agent) remember(ctx context.Context, c *talk.Conversation, t *trace.Trace) error {
+	question := "Rewrite your notes for the environments to come, which will have other tools, rules and values. " +
+		"Keep what still holds, add what this episode taught, and reply with the notes alone, in at most 300 words."
+	if t.Reward != nil {
+		question = fmt.Sprintf("Your reward was %.2f, on a scale from 0 to 1. %s", *t.Reward, question)
+	}
+	notes, err := c.Reflect(ctx, question)
+	if err != nil {
+		return err
+	}
+	a.notes = cmp.Or(shorten(notes), a.notes)
+	t.Notes = a.notes
+	return nil
+}
+
+func shorten(text string) string {
+	return strings.ToValidUTF8(strings.TrimSpace(text[:min(len(text), longestNotes)]), "")
+}

@@ -1,0 +1,101 @@
+package agent
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/runtime/internal/imagine"
+	"github.com/orrery/orrery/runtime/internal/talk"
+	"github.com/orrery/orrery/runtime/trace"
+)
+
+// rehearseAll lets the model act on results that it writes itself, and only then runs its calls.
+func rehearseAll(ctx context.Context, c *talk.Conversation, ep *episode.Episode) (*trace.Rehearsal, error) {
+	grounding, err := imagine.Ground(ctx, ep, c.Tools)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Play(ctx, imagine.World(grounding)); err != nil {
+		return nil, err
+	}
+	for _, e := range talk.Exchanges(c.Messages) {
+		if _, err := ep.Call(ctx, e.Call.Name, []byte(e.Call.Arguments)); err != nil {
+			return nil, err
+		}
+	}
+	return &trace.Rehearsal{Generations: c.Generations, Grounding: grounding}, nil
+}
+
+// rehearse makes and assesses the attempts, and condenses them. The episode is only forked.
+func (a *agent) rehearse(ctx context.Context, m *talk.Model, ep *episode.Episode, advice string, seed uint64) (*trace.Rehearsal, error) {
+	r := new(trace.Rehearsal)
+	var account strings.Builder
+	for n := range a.Rehearse {
+		seen := advice
+		if a.Sequential {
+			seen += advise("Your earlier rehearsals of this task", account.String())
+		}
+		c := m.Begin(ep, seen)
+		attempt, err := a.attempt(ctx, c, ep, mechanisms.NewRand("attempt", seed, n).Seed())
+		if err != nil {
+			return nil, err
+		}
+		r.Attempts = append(r.Attempts, attempt)
+		var calls []string
+		for _, e := range talk.Exchanges(c.Messages) {
+			calls = append(calls, talk.CallLine(e.Call))
+		}
+		fmt.Fprintf(&account, "Attempt %d:\n%s\n%sAssessment: %s\n", n+1, shorten(strings.Join(calls, "\n")), utilityLine(ep, attempt), shorten(attempt.Assessment))
+	}
+	memory, err := m.Ask(ctx, fmt.Sprintf("You are about to do this task:\n%s\n\nYou rehearsed it, with hidden values that were not the real ones:\n%s\n\n"+
+		"Condense the rehearsals into advice for the one real run: what to do, in what order, and what to avoid. Reply with the advice alone, in at most 200 words.",
+		talk.Quote(ep.Instruction()), talk.Quote(account.String())))
+	r.Memory = shorten(memory)
+	return r, err
+}
+
+func (a *agent) attempt(ctx context.Context, c *talk.Conversation, ep *episode.Episode, seed uint64) (attempt trace.Attempt, err error) {
+	if a.Sandbox {
+		attempt.Utility, err = practise(ctx, c, ep, seed)
+	} else if grounding, failed := imagine.Ground(ctx, ep, c.Tools); failed != nil {
+		err = failed
+	} else {
+		err = c.Play(ctx, imagine.World(grounding))
+	}
+	if err != nil {
+		return attempt, err
+	}
+	if attempt.Messages, err = json.Marshal(c.Messages); err != nil {
+		return attempt, err
+	}
+	attempt.Assessment, err = c.Reflect(ctx, utilityLine(ep, attempt)+"That was a rehearsal. Assess it in at most 150 words: what went well, what went wrong, and what you would change.")
+	return attempt, err
+}
+
+func practise(ctx context.Context, c *talk.Conversation, ep *episode.Episode, seed uint64) (utility *float64, err error) {
+	fork, err := ep.Practice(seed)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.Play(ctx, talk.Real(fork)); err != nil {
+		return nil, err
+	}
+	outcome, err := fork.Finish(ctx)
+	return outcome.Utility, err
+}
+
+func utilityLine(ep *episode.Episode, attempt trace.Attempt) string {
+	if attempt.Utility == nil {
+		return ""
+	}
+	better := "more"
+	if ep.Task().Family().Sense == mechanisms.Minimise {
+		better = "less"
+	}
+	return fmt.Sprintf("Its utility was %s, and %s is better.\n", strconv.FormatFloat(*attempt.Utility, 'f', -1, 64), better)
+}

@@ -1,0 +1,147 @@
+// Package rehearsal measures how well a model's rehearsed results match the real ones.
+package rehearsal
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"runtime"
+	"slices"
+
+	"github.com/orrery/orrery/internal/chat"
+	"github.com/orrery/orrery/internal/parallel"
+	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/runtime/internal/talk"
+	"github.com/orrery/orrery/runtime/trace"
+)
+
+// redraws leaves a value that is the same in 70% of draws one chance in 5,000 of passing for knowable.
+const redraws = 24
+
+// A Fidelity counts how the rehearsed results of one kind of tool compare with the real ones.
+type Fidelity struct {
+	// Kind is a kind of tool, "unknown" for calls of no tool, or "all".
+	Kind    string `json:"kind"`
+	Results int    `json:"results"`
+	// Exact counts the results with every knowable field right, and as many fields as the real one.
+	Exact int `json:"exact"`
+	// Fields counts the fields of the real results that could have been known, and
+	// Matched those that the rehearsal got right.
+	Fields  int `json:"fields"`
+	Matched int `json:"matched"`
+	// Unknowable counts the fields that change when the hidden values are redrawn.
+	Unknowable int `json:"unknowable"`
+}
+
+func (f *Fidelity) add(g Fidelity) {
+	f.Results, f.Exact = f.Results+g.Results, f.Exact+g.Exact
+	f.Fields, f.Matched, f.Unknowable = f.Fields+g.Fields, f.Matched+g.Matched, f.Unknowable+g.Unknowable
+}
+
+// Measure compares the results in a trace file whose episodes were rehearsed
+// throughout. It gives a row for each kind of tool, and last the total.
+func Measure(ctx context.Context, traces, bundles string) ([]Fidelity, error) {
+	library, err := episode.OpenLibrary(bundles, 4*runtime.GOMAXPROCS(0))
+	if err != nil {
+		return nil, err
+	}
+	kinds, total := map[string]*Fidelity{}, Fidelity{Kind: "all"}
+	err = parallel.Ordered(ctx, 0, parallel.Number(trace.Open(traces)), func(ctx context.Context, e parallel.Numbered[*trace.Trace]) ([]Fidelity, error) {
+		if e.Err != nil || e.Value.Rehearsal == nil || e.Value.Rehearsal.Generations == nil {
+			return nil, e.Err
+		}
+		steps, err := measure(ctx, library, e.Value)
+		if err != nil {
+			return nil, fmt.Errorf("%s: episode %d: %w", traces, e.Number, err)
+		}
+		return steps, nil
+	}, func(steps []Fidelity) error {
+		for _, f := range steps {
+			if kinds[f.Kind] == nil {
+				kinds[f.Kind] = &Fidelity{Kind: f.Kind}
+			}
+			kinds[f.Kind].add(f)
+			total.add(f)
+		}
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	if total.Results == 0 {
+		return nil, fmt.Errorf("%s: it holds no rehearsed result; make some with rollout --policy llm --rehearse-all", traces)
+	}
+	var rows []Fidelity
+	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
+		rows = append(rows, *kinds[kind])
+	}
+	return append(rows, total), nil
+}
+
+// measure returns the fidelity of each step of an episode.
+func measure(ctx context.Context, library *episode.Library, t *trace.Trace) ([]Fidelity, error) {
+	var messages []chat.Message
+	if err := json.Unmarshal(t.Messages, &messages); err != nil {
+		return nil, fmt.Errorf("its messages: %w", err)
+	}
+	env, err := library.Load(ctx, t.Bundle, episode.Options{Limits: t.Limits})
+	if err != nil {
+		return nil, err
+	}
+	start, err := env.Resume(ctx, t, 0)
+	if err != nil {
+		return nil, err
+	}
+	knowable, err := knowableFields(ctx, start, t.Steps)
+	if err != nil {
+		return nil, err
+	}
+	var steps []Fidelity
+	tools := start.Tools()
+	for i, e := range talk.Exchanges(messages) {
+		if i == len(t.Steps) || !e.Answered {
+			break
+		}
+		real, rehearsed := fields(t.Steps[i].Text()), fields(e.Result)
+		f := Fidelity{Kind: "unknown", Results: 1, Fields: len(knowable[i]), Unknowable: len(real) - len(knowable[i])}
+		if at := slices.IndexFunc(tools, func(tool episode.Tool) bool { return tool.Name == t.Steps[i].Tool }); at >= 0 {
+			f.Kind = tools[at].Kind
+		}
+		keepAgreeing(knowable[i], rehearsed)
+		f.Matched = len(knowable[i])
+		if f.Matched == f.Fields && len(rehearsed) == len(real) && rehearsed[refused] == real[refused] {
+			f.Exact = 1
+		}
+		steps = append(steps, f)
+	}
+	return steps, nil
+}
+
+// knowableFields makes the calls with the hidden values redrawn, and keeps the fields
+// that never change. It redraws from the start, since the rehearser never saw what
+// the real episode revealed.
+func knowableFields(ctx context.Context, start *episode.Episode, steps []trace.Step) ([]map[string]string, error) {
+	knowable := make([]map[string]string, len(steps))
+	for i, s := range steps {
+		knowable[i] = fields(s.Text())
+	}
+	for seed := range uint64(redraws) {
+		fork, err := start.Practice(seed)
+		if err != nil {
+			return nil, err
+		}
+		for i, s := range steps {
+			other, err := fork.Call(ctx, s.Tool, s.Arguments)
+			if err != nil {
+				return nil, err
+			}
+			keepAgreeing(knowable[i], fields(other.Text()))
+		}
+	}
+	return knowable, nil
+}
+
+func keepAgreeing(kept, other map[string]string) {
+	maps.DeleteFunc(kept, func(key, value string) bool { return other[key] != value })
+}
