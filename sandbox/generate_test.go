@@ -43,7 +43,7 @@ const (
 
 func seededChoices(seed uint64) []byte {
 	choices := make([]byte, 3000)
-	rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8), byte(seed >> 16)}).Read(choices)
+	must(rand.NewChaCha8([32]byte{byte(seed), byte(seed >> 8), byte(seed >> 16)}).Read(choices))
 	return choices
 }
 
