@@ -30,7 +30,7 @@ func (f *Func) simplifyControl() {
 		case wasm.Br, wasm.BrIf:
 			s.Label.branches++
 		case wasm.BrTable:
-			for _, l := range s.Labels {
+			for _, l := range s.Label.Table {
 				l.branches++
 			}
 		case wasm.End:

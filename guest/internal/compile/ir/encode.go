@@ -11,12 +11,14 @@ type instruction struct {
 	op    wasm.Op
 	imm   int64
 	local *Local
-	table []uint32
 }
+
+// tableEntry is no opcode: it marks a target of the BrTable before it.
+const tableEntry = 0xff
 
 // Encode returns the code of f, which Link has optimised. It adds the types that f needs to m.
 func (f *Func) Encode(m *wasm.Module) wasm.Func {
-	e := encoder{module: m}
+	e := encoder{module: m, code: make([]instruction, 0, f.size+len(f.Body)/2)}
 	for _, s := range f.Body {
 		e.statement(s)
 	}
@@ -25,7 +27,7 @@ func (f *Func) Encode(m *wasm.Module) wasm.Func {
 	} else if len(f.Results) > 0 && e.last().op != wasm.Unreachable {
 		e.add(wasm.Unreachable, 0)
 	}
-	out := wasm.Func{Type: m.TypeIndex(f.Type()), Locals: allocate(f, e.code)}
+	out := wasm.Func{Type: m.TypeIndex(f.Type()), Locals: allocate(f, e.code), Body: make([]byte, 0, 3*len(e.code))}
 	for _, in := range e.code {
 		out.Body = in.appendTo(out.Body)
 	}
@@ -104,11 +106,10 @@ func (e *encoder) operation(s Stmt) {
 	case wasm.Br, wasm.BrIf:
 		e.add(s.Op, int64(e.depth-s.Label.depth))
 	case wasm.BrTable:
-		in := instruction{op: s.Op}
-		for _, l := range s.Labels {
-			in.table = append(in.table, uint32(e.depth-l.depth))
+		e.add(s.Op, int64(len(s.Label.Table)-1))
+		for _, l := range s.Label.Table {
+			e.add(tableEntry, int64(e.depth-l.depth))
 		}
-		e.code = append(e.code, in)
 	case wasm.Call:
 		e.add(s.Op, int64(s.Callee.Index))
 	case wasm.CallIndirect:
@@ -119,21 +120,19 @@ func (e *encoder) operation(s Stmt) {
 }
 
 func (in instruction) appendTo(b []byte) []byte {
+	if in.op == tableEntry {
+		return wasm.AppendUint(b, uint32(in.imm))
+	}
 	b = append(b, in.op)
 	switch in.op {
 	case wasm.LocalGet, wasm.LocalSet, wasm.LocalTee:
 		return wasm.AppendUint(b, in.local.index)
 	case wasm.Block, wasm.Loop, wasm.If, wasm.I32Const, wasm.I64Const:
 		return wasm.AppendInt(b, in.imm)
-	case wasm.Br, wasm.BrIf, wasm.Call, wasm.GlobalGet, wasm.GlobalSet, wasm.MemorySize, wasm.MemoryGrow:
+	case wasm.Br, wasm.BrIf, wasm.BrTable, wasm.Call, wasm.GlobalGet, wasm.GlobalSet, wasm.MemorySize, wasm.MemoryGrow:
 		return wasm.AppendUint(b, uint32(in.imm))
 	case wasm.CallIndirect:
 		return append(wasm.AppendUint(b, uint32(in.imm)), 0)
-	case wasm.BrTable:
-		b = wasm.AppendUint(b, uint32(len(in.table)-1))
-		for _, depth := range in.table {
-			b = wasm.AppendUint(b, depth)
-		}
 	case wasm.F32Const:
 		return binary.LittleEndian.AppendUint32(b, uint32(in.imm))
 	case wasm.F64Const:

@@ -31,6 +31,7 @@ func (f *Func) Sites() int { return f.sites }
 
 // A Label names a block, a loop or an if.
 type Label struct {
+	Table    []*Label    // if it stands for the targets of a BrTable; the last is the default
 	Results  []wasm.Type // what a branch to it carries
 	depth    int
 	clone    *Label
@@ -45,7 +46,6 @@ type Stmt struct {
 	Args   []*Expr
 	Dsts   []*Local
 	Label  *Label
-	Labels []*Label // of a BrTable; the last is the default
 	Callee *Func
 }
 

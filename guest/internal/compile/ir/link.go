@@ -1,6 +1,10 @@
 package ir
 
-import "github.com/orrery/orrery/internal/wasm"
+import (
+	"slices"
+
+	"github.com/orrery/orrery/internal/wasm"
+)
 
 // A metered call costs as much as dozens of instructions, and engines take more
 // than linear time over a large function. These sizes are in instructions.
@@ -63,39 +67,40 @@ func (f *Func) improve() {
 		}
 	}
 	f.measure()
-	var body []Stmt
-	var open []wasm.Op
-	loops := 0
-	for i, s := range f.Body {
-		switch s.Op {
-		case wasm.Block, wasm.If, wasm.Loop:
-			if open = append(open, s.Op); s.Op == wasm.Loop {
-				loops++
-			}
-		case wasm.End:
-			if open[len(open)-1] == wasm.Loop {
-				loops--
-			}
-			open = open[:len(open)-1]
-		case wasm.Call:
-			if f.shouldInline(s, loops > 0) {
-				if body == nil {
-					body = append(make([]Stmt, 0, 2*len(f.Body)+len(s.Callee.Body)), f.Body[:i]...)
-				}
-				body, f.size = appendInlined(body, s), f.size+s.Callee.size
-				continue
-			}
+	if calls := f.callsToInline(); calls != nil {
+		room := len(f.Body)
+		for _, i := range calls {
+			callee := f.Body[i].Callee
+			room += len(callee.Body) + len(callee.Params) + 2*len(callee.Results) + 2
 		}
-		if body != nil {
-			body = append(body, s)
+		body, next := make([]Stmt, 0, room), 0
+		for _, i := range calls {
+			body, next = appendInlined(append(body, f.Body[next:i]...), f.Body[i]), i+1
 		}
-	}
-	if body != nil {
-		f.Body = body
+		f.Body = append(body, f.Body[next:]...)
 		f.optimise()
 		f.measure()
 	}
 	f.optimised = true
+}
+
+// callsToInline returns their places in the body.
+func (f *Func) callsToInline() []int {
+	var calls []int
+	var open []wasm.Op
+	for i, s := range f.Body {
+		switch s.Op {
+		case wasm.Block, wasm.If, wasm.Loop:
+			open = append(open, s.Op)
+		case wasm.End:
+			open = open[:len(open)-1]
+		case wasm.Call:
+			if f.shouldInline(s, slices.Contains(open, wasm.Loop)) {
+				calls, f.size = append(calls, i), f.size+s.Callee.size
+			}
+		}
+	}
+	return calls
 }
 
 func (f *Func) measure() {
@@ -143,13 +148,14 @@ func appendInlined(body []Stmt, call Stmt) []Stmt {
 	body = append(body, Stmt{Op: wasm.Block, Label: end})
 	for _, s := range callee.Body {
 		s.Args, s.Dsts = cloneAll(s.Args), cloneLocals(s.Dsts)
-		if s.Label != nil {
+		if s.Op == wasm.BrTable {
+			table := new(Label)
+			for _, l := range s.Label.Table {
+				table.Table = append(table.Table, l.clone)
+			}
+			s.Label = table
+		} else if s.Label != nil {
 			s.Label = s.Label.clone
-		}
-		labels := s.Labels
-		s.Labels = nil
-		for _, l := range labels {
-			s.Labels = append(s.Labels, l.clone)
 		}
 		if s.Op == wasm.Return {
 			assign(call.Dsts, s.Args)

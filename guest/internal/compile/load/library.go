@@ -135,7 +135,7 @@ func (lib *library) index(file *libraryFile, decl ast.Decl) {
 	case *ast.GenDecl:
 		var constants []*ast.Ident // kept together, for the sake of iota
 		for _, spec := range decl.Specs {
-			alone := &ast.GenDecl{TokPos: decl.TokPos, Tok: decl.Tok, Specs: []ast.Spec{spec}}
+			alone := &ast.GenDecl{TokPos: spec.Pos(), Tok: decl.Tok, Specs: []ast.Spec{spec}}
 			switch decl.Tok {
 			case token.TYPE:
 				add(alone, spec.(*ast.TypeSpec).Name)

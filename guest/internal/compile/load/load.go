@@ -41,7 +41,7 @@ func Load(filename string, source []byte) (*Program, *Report, error) {
 	l := &loader{
 		files:   files,
 		pruner:  pruner,
-		program: &Program{SSA: ssa.NewProgram(files, ssa.InstantiateGenerics|ssa.BareInits), File: file, Info: newInfo()},
+		program: &Program{SSA: ssa.NewProgram(files, ssa.InstantiateGenerics|ssa.BareInits), File: file, Info: newInfo(len(source))},
 		checked: map[string]*types.Package{"unsafe": types.Unsafe},
 	}
 	_, _ = l.Import("runtime") // the error is kept in l.err
@@ -81,11 +81,12 @@ type loader struct {
 	err     error
 }
 
-func newInfo() *types.Info {
+// newInfo has room for about that many bytes of source, as growing its maps is costly.
+func newInfo(size int) *types.Info {
 	return &types.Info{
-		Types:        map[ast.Expr]types.TypeAndValue{},
-		Defs:         map[*ast.Ident]types.Object{},
-		Uses:         map[*ast.Ident]types.Object{},
+		Types:        make(map[ast.Expr]types.TypeAndValue, size/5),
+		Defs:         make(map[*ast.Ident]types.Object, size/40),
+		Uses:         make(map[*ast.Ident]types.Object, size/10),
 		Implicits:    map[ast.Node]types.Object{},
 		Instances:    map[*ast.Ident]types.Instance{},
 		Selections:   map[*ast.SelectorExpr]*types.Selection{},
@@ -118,10 +119,14 @@ func (l *loader) Import(path string) (*types.Package, error) {
 		l.err = err
 		return nil, err
 	}
-	files, info := l.pruner.files(lib), newInfo()
+	files, size := l.pruner.files(lib), 0
 	for _, file := range files {
 		l.files.AddExistingFiles(libraryFiles().File(file.FileStart))
+		for _, decl := range file.Decls {
+			size += int(decl.End() - decl.Pos())
+		}
 	}
+	info := newInfo(size)
 	pkg, _ := config(l, func(e types.Error) {
 		// An import may be kept for a name that turns out to be a variable's.
 		if l.err == nil && !strings.Contains(e.Msg, "and not used") {

@@ -127,7 +127,7 @@ func (p *pruner) files(lib *library) []*ast.File {
 	var files []*ast.File
 	for _, file := range lib.files {
 		pruned := *file.syntax
-		imports := &ast.GenDecl{Tok: token.IMPORT, Lparen: pruned.Package, Rparen: pruned.Package}
+		imports := &ast.GenDecl{TokPos: pruned.Package, Tok: token.IMPORT, Lparen: pruned.Package, Rparen: pruned.Package}
 		pruned.Decls = []ast.Decl{imports}
 		for _, spec := range file.syntax.Imports {
 			if p.imported[fileImport{file, importName(spec)}] {

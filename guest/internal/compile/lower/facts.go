@@ -88,6 +88,9 @@ func isZero(v ssa.Value) bool {
 // pointerTo returns the value of the pointer v, having checked that it is not nil.
 func (f *function) pointerTo(v ssa.Value) *ir.Expr {
 	address := f.scalar(v)
+	if f.cursor.unchecked {
+		return address
+	}
 	switch v.(type) {
 	case *ssa.Alloc, *ssa.FieldAddr, *ssa.IndexAddr:
 		f.learn(fact{local: address.Local})

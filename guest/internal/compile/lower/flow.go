@@ -188,7 +188,7 @@ func (g *flow) emitTangled() {
 		labels = append(labels, n.start)
 	}
 	g.open(g.order)
-	g.Emit(ir.Stmt{Op: wasm.BrTable, Args: value{ir.Get(g.next)}, Labels: labels})
+	g.Emit(ir.Stmt{Op: wasm.BrTable, Args: value{ir.Get(g.next)}, Label: &ir.Label{Table: labels}})
 	for _, n := range g.order {
 		g.End()
 		g.emitBlock(n.BasicBlock)

@@ -228,8 +228,11 @@ func (f *function) panicIf(condition *ir.Expr, name string, args ...*ir.Expr) {
 
 // assemble puts the prologue, the exits and the epilogues around the body.
 func (f *function) assemble() {
+	if f.frameSize == 0 && f.oversized == nil && f.exits == nil && !f.declines && !f.guarded {
+		return
+	}
 	body := f.Body
-	f.Body = nil
+	f.Body = make([]ir.Stmt, 0, len(body)+len(body)/8+20)
 	if f.declines && !f.recovers {
 		f.SetGlobal(offeredPanic, ir.I32(0))
 	}

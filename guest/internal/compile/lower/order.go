@@ -40,7 +40,9 @@ func (p *program) reorder(f *ssa.Function) {
 			}
 		}
 		for unit, last := range lastCall { // they do not overlap
-			delayReads(b.Instrs[first[unit] : last+1])
+			if list := b.Instrs[first[unit] : last+1]; readsBeforeCall(list) {
+				delayReads(list)
+			}
 		}
 	}
 }
@@ -69,6 +71,11 @@ func evaluationUnits(function ast.Node) []ast.Node {
 		return true
 	})
 	return units
+}
+
+// readsBeforeCall reports whether any read might have to move.
+func readsBeforeCall(list []ssa.Instruction) bool {
+	return slices.ContainsFunc(list, isA[*ssa.UnOp]) || slices.ContainsFunc(list, isA[*ssa.Lookup])
 }
 
 // delayReads reorders the instructions of one unit, of which the last is a call.

@@ -6,6 +6,7 @@ package lower
 import (
 	"go/token"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/ssa"
 	"golang.org/x/tools/go/types/typeutil"
@@ -119,10 +120,13 @@ func (p *program) exportGuest() {
 // reach lowers functions until none asks for another.
 func (p *program) reach() {
 	p.function(p.runtime.Func("lowerMark"))
+	var scratch []ir.Stmt // saves growing each body by steps
 	for more := true; more; {
 		for ; p.lowered < len(p.functions); p.lowered++ {
 			if f := p.functions[p.lowered]; f.source != nil {
+				f.Body = scratch[:0]
 				f.lowerBody()
+				scratch, f.Body = f.Body, slices.Clone(f.Body)
 			}
 		}
 		more = p.extendSwitches() || p.lowered < len(p.functions)

@@ -109,9 +109,11 @@ func (f *function) deferCall(v *ssa.Defer) {
 // callees returns the functions that f calls.
 func (f *function) callees() []*function {
 	list := slices.Clone(f.targets)
-	for _, s := range slices.Concat(f.Body, f.landing) {
-		if s.Callee != nil {
-			list = append(list, f.p.byIR[s.Callee])
+	for _, part := range [][]ir.Stmt{f.Body, f.landing} {
+		for i := range part {
+			if callee := part[i].Callee; callee != nil {
+				list = append(list, f.p.byIR[callee])
+			}
 		}
 	}
 	for _, e := range f.exits {

@@ -22,7 +22,7 @@ func (boundsError) RuntimeError()   {}
 func (plainError) RuntimeError()    {}
 
 // A PanicNilError is the panic that panic(nil) starts.
-type PanicNilError struct{ _ [0]*PanicNilError }
+type PanicNilError struct{}
 
 func (*PanicNilError) Error() string { return "panic called with nil argument" }
 func (*PanicNilError) RuntimeError() {}
