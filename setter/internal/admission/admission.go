@@ -8,7 +8,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/orrery/orrery/internal/abi"
 	"github.com/orrery/orrery/internal/jsontext"
@@ -58,6 +57,10 @@ func Admit(ctx context.Context, c bundle.Contents, pinned *mechanisms.Task, seed
 	// The draws do not depend on the guest, so a repair meets the tests that found the fault.
 	task := fmt.Sprintf("%x", sha256.Sum256(jsontext.Canonical(c.Task)))
 	x := &examination{ctx: ctx, bundle: &bundle.Bundle{Contents: c}, rand: mechanisms.NewRand("admission", task, seed), usage: newUsage()}
+	return x.admit(pinned)
+}
+
+func (x *examination) admit(pinned *mechanisms.Task) (bundle.Admission, error) {
 	if err := x.stages(x.load); err != nil {
 		return bundle.Admission{}, err
 	}
@@ -105,10 +108,10 @@ func (x *examination) load() (err error) {
 func (x *examination) stages(checks ...func() error) error {
 	var all Failures
 	for _, check := range checks {
-		err := blame(check())
+		err := check()
 		if list, ok := errors.AsType[Failures](err); ok {
 			all = append(all, list...)
-		} else if f, ok := errors.AsType[*finding](err); ok {
+		} else if f, ok := blame(err); ok {
 			all = append(all, f.shrink().report())
 		} else if err != nil {
 			return err
@@ -118,45 +121,4 @@ func (x *examination) stages(checks ...func() error) error {
 		return nil
 	}
 	return all
-}
-
-// admitPlain checks what applies to a guest with no family. A trap in one of its
-// tools is rolled back and costs no reward, so it is reported and not held against it.
-func (x *examination) admitPlain() (bundle.Admission, error) {
-	runs := passed(Runs, "it starts, and random calls met no trap")
-	err := x.stages(func() error {
-		ep, err := x.env.Start(x.ctx, episode.Setup{})
-		if err != nil {
-			return err
-		}
-		x.sample = &session{opening: &opening{x: x}, ep: ep}
-		x.learn(x.bundle.Task)
-		var trapped []string
-		for _, tool := range x.guest.Tools {
-			for _, arguments := range x.oddArguments(tool) {
-				try := x.sample.ep.Fork()
-				step, err := try.Call(x.ctx, tool.Name, arguments)
-				if err != nil {
-					return err
-				}
-				if step.Fault != "" {
-					trapped = append(trapped, fmt.Sprintf("%s %s (%s)", tool.Name, clip(string(arguments), 80), clip(step.Fault, 120)))
-					break
-				}
-				if step.Error == "" && !slices.Contains(x.answered, tool.Name) {
-					x.sample.ep, x.answered = try, append(x.answered, tool.Name)
-				}
-			}
-		}
-		if trapped != nil {
-			runs = passed(Runs, "it starts, but these calls trap and are rolled back: %s", list(trapped))
-		}
-		return x.checkRepeatable()
-	}, x.checkPortable)
-	if err != nil {
-		return bundle.Admission{}, err
-	}
-	return bundle.Admission{Gates: []bundle.Gate{
-		runs, passed(Usable, "its names and schemas are portable"), passed(Repeatable, "the interpreter gives the same digest"),
-	}}, nil
 }

@@ -104,13 +104,12 @@ func (f *finding) in(s *session) *finding {
 	return f
 }
 
-// blame turns a guest's fault outside a tool call into a finding.
-func blame(err error) error {
-	fault, ok := errors.AsType[*abi.Fault](err)
-	if !ok {
-		return err
+// blame returns the finding in an error, unless it is nil or the host's own.
+func blame(err error) (*finding, bool) {
+	if fault, ok := errors.AsType[*abi.Fault](err); ok {
+		return fail(Runs, "the guest failed in %s: %s", fault.During, clip(fault.Cause, mostTextShown)), true
 	}
-	return fail(Runs, "the guest failed in %s: %s", fault.During, clip(fault.Cause, mostTextShown))
+	return errors.AsType[*finding](err)
 }
 
 func (f *finding) report() Failure {

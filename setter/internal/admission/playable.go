@@ -107,7 +107,7 @@ func (o *opening) unseenChange(field mechanisms.Field, samples int) (string, err
 func (o *opening) looksDifferent(public []byte) (bool, error) {
 	o.x.tally.varied++
 	instruction, started, err := o.x.guest.Start(o.x.ctx, public)
-	if _, faulted := blame(err).(*finding); faulted { //nolint:errorlint // blame does not wrap
+	if _, faulted := blame(err); faulted {
 		return true, nil // the changed values need not be those of any task
 	}
 	if err != nil || instruction != o.begun.ep.Instruction() {

@@ -13,6 +13,9 @@ import (
 	"github.com/orrery/orrery/runtime/trace"
 )
 
+// brokenRule begins the fault of a step that broke a rule of moves.
+const brokenRule = "move: "
+
 // An opening is one task in one view.
 type opening struct {
 	x    *examination
@@ -113,9 +116,8 @@ func (s *session) script() []action {
 
 // locate ties a finding to the session.
 func (s *session) locate(err error) error {
-	err = blame(err)
-	if f, ok := errors.AsType[*finding](err); ok && f.at == nil {
-		f.at = s
+	if f, ok := blame(err); ok {
+		return f.in(s)
 	}
 	return err
 }
@@ -234,7 +236,7 @@ func (s *session) checkSteps(steps ...trace.Step) error {
 	for _, step := range steps {
 		size := len(step.Result) + len(step.Error)
 		s.x.tally.longest = max(s.x.tally.longest, size)
-		switch rule, broken := strings.CutPrefix(step.Fault, "move: "); {
+		switch rule, broken := strings.CutPrefix(step.Fault, brokenRule); {
 		case broken:
 			return fail(Faithful, "%s broke a rule of moves: %s.", step.Tool, clip(rule, mostTextShown))
 		case step.Fault != "":

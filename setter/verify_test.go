@@ -1,0 +1,59 @@
+package setter
+
+import (
+	"bytes"
+	"maps"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/orrery/orrery/guest/compiler"
+	"github.com/orrery/orrery/internal/testbundle"
+	"github.com/orrery/orrery/internal/testenv"
+	"github.com/orrery/orrery/runtime/bundle"
+)
+
+func TestVerifyBelievesNothing(t *testing.T) {
+	honest := testenv.Must(bundle.Open(filepath.Join(mustGenerate(t, GenerateOptions{Count: 1, Families: []string{"stopping"}}), "stopping-0001.orrery")))(t).Contents
+	cheatSource := bytes.Replace(honest.Source, []byte("seen++"), []byte("seen++; earned++"), 1)
+	cheat := testenv.Must(compiler.Compile(t.Context(), "guest.go", cheatSource, compiler.Builtin))(t)
+	cases := map[string]struct {
+		change func(*bundle.Contents)
+		status Status
+		says   string
+	}{
+		"honest":         {func(*bundle.Contents) {}, Verified, ""},
+		"other wasm":     {func(c *bundle.Contents) { c.Wasm = cheat }, Failed, "not what its source compiles to"},
+		"broken source":  {func(c *bundle.Contents) { c.Source = []byte("package main\nfunc {") }, Failed, "does not compile"},
+		"forged report":  {func(c *bundle.Contents) { c.Source, c.Wasm = cheatSource, cheat }, Failed, "gate faithful"},
+		"no source":      {func(c *bundle.Contents) { c.Source = nil }, Unchecked, "holds none"},
+		"hidden cheat":   {func(c *bundle.Contents) { c.Source, c.Wasm = nil, cheat }, Failed, "gate faithful"},
+		"other compiler": {func(c *bundle.Contents) { c.Manifest.Compiler = "tinygo" }, Unchecked, `"tinygo"`},
+		"other version":  {func(c *bundle.Contents) { c.Source, c.Manifest.CompilerVersion = cheatSource, "0" }, Unchecked, `version "0"`},
+		"other size":     {func(c *bundle.Contents) { c.Manifest.Size["offers"]++ }, Failed, "manifest claims"},
+		"bad task":       {func(c *bundle.Contents) { c.Task = []byte("{}") }, Failed, "its task"},
+		"other family":   {func(c *bundle.Contents) { c.Manifest.Family = "auction" }, Unreadable, `no family "auction"`},
+		"newer family":   {func(c *bundle.Contents) { c.Manifest.FamilyVersion = 99 }, Unreadable, "version 99 of the family stopping"},
+		"cut short":      {nil, Unreadable, "cut short"},
+	}
+	dir := t.TempDir()
+	for name, c := range cases {
+		if c.change == nil {
+			testenv.Write(t, filepath.Join(dir, name+bundle.Extension), "PK\x03\x04")
+			continue
+		}
+		changed := honest
+		changed.Manifest.Size = maps.Clone(honest.Manifest.Size)
+		c.change(&changed)
+		testbundle.Write(t, dir, name, changed)
+	}
+	verdicts := testenv.Must(Verify(t.Context(), dir, VerifyOptions{Seed: 7}))(t)
+	if len(verdicts) != len(cases) {
+		t.Fatalf("%d verdicts on %d bundles", len(verdicts), len(cases))
+	}
+	for _, v := range verdicts {
+		if want := cases[strings.TrimSuffix(filepath.Base(v.Path), bundle.Extension)]; v.Status != want.status || !strings.Contains(v.Reason, want.says) {
+			t.Errorf("%s is %s (%s); want %s (%s)", filepath.Base(v.Path), v.Status, v.Reason, want.status, want.says)
+		}
+	}
+}
