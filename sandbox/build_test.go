@@ -172,7 +172,7 @@ func load(t testing.TB, module []byte, e Engine, limits Limits) *Module {
 	if err != nil {
 		t.Fatalf("%s: %v", e, err)
 	}
-	t.Cleanup(func() { m.pool.Load().evict() })
+	t.Cleanup(m.Unload)
 	return m
 }
 

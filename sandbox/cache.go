@@ -72,17 +72,32 @@ func (c *cache) add(key cacheKey, p *pool) *pool {
 		return first
 	}
 	c.code += p.size
-	c.sweep(func() bool { return c.code > c.maxCode }, func(key cacheKey, old *pool) {
-		delete(c.pools, key)
-		c.code -= old.size
-		old.evict()
-	})
+	c.sweep(func() bool { return c.code > c.maxCode }, c.drop)
 	if c.pools == nil {
 		c.pools = map[cacheKey]*pool{}
 	}
 	p.used.Store(true)
 	c.pools[key] = p
 	return p
+}
+
+// drop evicts a pool that the cache holds. The caller has c.mu.
+func (c *cache) drop(key cacheKey, p *pool) {
+	delete(c.pools, key)
+	c.code -= p.size
+	p.evict()
+}
+
+// Unload frees the module's compiled code and instances now, for a caller
+// that is done with it. Calls in progress finish. This Module, and any other
+// of the same bytes and engine, compiles again if it is used.
+func (m *Module) Unload() {
+	c, key := m.pool.Load().cache, cacheKey{m.shape.hash, m.engine}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if p := c.pools[key]; p != nil {
+		c.drop(key, p)
+	}
 }
 
 // account records a change in the bytes that machines hold, and closes idle

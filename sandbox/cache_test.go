@@ -53,11 +53,14 @@ func TestCacheStaysBounded(t *testing.T) {
 				t.Errorf("%s: a handle keeps dropped code alive", e)
 			}
 		}
-		for _, p := range c.pools {
-			p.evict()
+		for _, m := range modules {
+			m.Unload()
 		}
-		if n := c.machines.Load(); n != 0 {
-			t.Errorf("%s: %d bytes of instances are counted after all are closed", e, n)
+		if n := c.code + c.machines.Load(); n != 0 || len(c.pools) > 0 {
+			t.Errorf("%s: %d bytes are counted after all are unloaded", e, n)
+		}
+		if r := must(modules[1].Call(t.Context(), first(t, modules[1]), Request{})); r.Status != 1 {
+			t.Errorf("%s: after Unload: %s", e, outcome(r))
 		}
 	}
 }

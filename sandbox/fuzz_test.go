@@ -33,7 +33,7 @@ func FuzzDecode(f *testing.F) {
 			}
 			return
 		}
-		m.pool.Load().evict()
+		m.Unload()
 		if err := validElsewhere(module); err != nil {
 			t.Fatalf("an invalid module was accepted: %v", err)
 		}
