@@ -38,7 +38,7 @@ type Engine struct {
 	// MaxDepth is the greatest depth limit that the engine's stack holds.
 	MaxDepth int64
 
-	// Slice is the fuel that the engine burns in a fraction of a millisecond.
+	// Slice is the fuel that the engine burns in up to about a millisecond.
 	Slice int64
 
 	// Expansion is about how many bytes compiled code holds for each byte of Wasm.
