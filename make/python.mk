@@ -1,0 +1,64 @@
+.PHONY: test-python lint-python interop-arrow interop-ray interop-install dist train-check .tools/orrery
+
+PY := .tools/python/bin
+UV_INSTALL := $(PY)/uv pip install --quiet --system-certs
+PYTEST := ORRERY_PROGRAM=$(abspath .tools/orrery) $(PY)/python -m pytest -q
+PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
+
+test:: test-python
+lint:: lint-python
+interop:: interop-arrow interop-ray interop-install
+
+test-python: .tools/python/test .tools/orrery
+	$(PYTEST) python/tests/unit
+
+lint-python: .tools/python/lint
+	$(PY)/ruff check
+	$(PY)/ruff format --check --diff
+	cd python && ../$(PY)/mypy
+
+interop-arrow: .tools/python/peers .tools/orrery
+	$(PYTEST) python/tests/peers/test_arrow.py
+
+interop-ray: .tools/python/peers .tools/orrery
+	python/scripts/loopback-only env $(PYTEST) python/tests/peers/test_ray.py
+
+# The git URL installs what is committed.
+interop-install: .tools/python/test
+	rm -rf .tools/dist
+	PYTHON=$(abspath $(PY)/python) python/scripts/dist .tools/dist $$(go env GOOS)/$$(go env GOARCH)
+	$(PYTEST) python/tests/peers/test_install.py
+
+dist: .tools/python/test
+	rm -rf dist
+	PYTHON=$(abspath $(PY)/python) python/scripts/dist dist $(PLATFORMS)
+
+# It needs no model and no network. TRL and verl want different versions of transformers.
+train-check: .tools/trl/installed .tools/verl/installed .tools/orrery
+	for trainer in trl verl; do \
+		ORRERY_PROGRAM=$(abspath .tools/orrery) OMP_NUM_THREADS=1 python/scripts/loopback-only \
+			.tools/$$trainer/bin/python -m pytest -q python/tests/under_$$trainer || exit; \
+	done
+
+# Built as the tests are, so that it shares their cache.
+.tools/orrery:
+	go build -o $@ ./cmd/orrery
+
+$(PY)/uv:
+	@python3 -c 'import sys, venv; sys.exit(sys.version_info < (3, 10))' || { echo "the Python checks need Python 3.10 or later, as python3"; exit 1; }
+	python3 -m venv .tools/python
+	$(PY)/pip install --quiet uv
+
+.tools/python/test .tools/python/lint .tools/python/peers: python/pyproject.toml | $(PY)/uv
+	$(UV_INSTALL) -p $(PY)/python -r $< --group $<:$(@F)
+	touch $@
+
+# conda-forge has a PyTorch without the gigabytes of CUDA.
+.tools/trl/installed .tools/verl/installed: python/pyproject.toml | $(PY)/uv
+	[ -d $(@D) ] || if command -v micromamba >/dev/null; then \
+		micromamba create -y -q -p $(abspath $(@D)) -c conda-forge python=3.12 pytorch-cpu; \
+	else \
+		$(PY)/uv venv --quiet --python 3.12 $(@D) && $(UV_INSTALL) -p $(@D) --torch-backend cpu torch; \
+	fi
+	$(UV_INSTALL) -p $(@D)/bin/python -r $< --extra $(notdir $(@D)) --group $<:test
+	touch $@

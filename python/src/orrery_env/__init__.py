@@ -1,0 +1,24 @@
+"""Play Orrery's environments from Python. The trainer adapters are in `trl`, `verl` and `ray`."""
+
+from ._async_client import AsyncClient, AsyncEpisode
+from ._client import Client, Episode
+from ._env import Env
+from ._program import program
+from ._server import LocalServer
+from ._types import Bundle, OrreryError, Outcome, Reply, Tool, View
+
+__all__ = [
+    "AsyncClient",
+    "AsyncEpisode",
+    "Bundle",
+    "Client",
+    "Env",
+    "Episode",
+    "LocalServer",
+    "OrreryError",
+    "Outcome",
+    "Reply",
+    "Tool",
+    "View",
+    "program",
+]

@@ -1,0 +1,104 @@
+"""The asyncio client."""
+
+import asyncio
+import contextlib
+from collections.abc import Sequence
+from typing import Any
+
+import httpx
+
+from . import _protocol as protocol
+from ._protocol import Json, Request, Source, T
+from ._types import Bundle, OrreryError, Outcome, Reply, View
+
+
+class AsyncClient:
+    """`Client` for asyncio, with the same arguments and methods. Use it from one event loop."""
+
+    def __init__(self, source: Source, *, token: str | None = None, timeout: float = 120, retries: int = 6) -> None:
+        self._connection = protocol.Connection(source, token, timeout, retries)
+        self._http = httpx.AsyncClient(**self._connection.options)
+        # Thousands of episodes wait here, where waiting is cheap and has no time limit.
+        self._turn = asyncio.Semaphore(protocol.CONNECTIONS)
+
+    async def bundles(self, view: View = "hidden", *, tools: bool = True) -> list[Bundle]:
+        return await self._send(protocol.bundles(view, tools))
+
+    async def start(
+        self,
+        bundle: str | None = None,
+        *,
+        seed: int | None = None,
+        view: View = "hidden",
+        state: Any = None,
+        group: str | None = None,
+        policy: str | None = None,
+    ) -> "AsyncEpisode":
+        request = protocol.start(bundle, seed, view, state=state, group=group, policy=policy)
+        return AsyncEpisode(self, await self._send(request))
+
+    async def restore(self, snapshot: str) -> "AsyncEpisode":
+        return AsyncEpisode(self, await self._send(protocol.restore(snapshot)))
+
+    async def batch(self, calls: Sequence[tuple["AsyncEpisode", str, Any]]) -> list[Reply | OrreryError]:
+        return await self._send(protocol.batch(calls), [episode for episode, _, _ in calls])
+
+    async def close(self) -> None:
+        await self._http.aclose()
+        await asyncio.to_thread(self._connection.close)
+
+    async def __aenter__(self) -> "AsyncClient":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()
+
+    async def _send(self, request: Request[T], at_stake: Sequence["AsyncEpisode"] = ()) -> T:
+        pauses = self._connection.pauses()
+        while True:
+            try:
+                return self._connection.read(request, await self._exchange(request))
+            except OrreryError as error:
+                await asyncio.sleep(protocol.pause_or_raise(error, pauses, at_stake))
+
+    async def _exchange(self, request: Request[T]) -> httpx.Response | httpx.RequestError:
+        try:
+            async with self._turn:
+                return await self._http.request(request.method, request.path, content=request.content())
+        except httpx.RequestError as error:
+            return error
+
+
+class AsyncEpisode(protocol.EpisodeBase):
+    """`Episode` for asyncio."""
+
+    def __init__(self, client: AsyncClient, data: Json) -> None:
+        super().__init__(data)
+        self._client = client
+
+    async def call(self, tool: str, arguments: Any = None) -> Reply:
+        return await self._client._send(self._call(tool, arguments), [self])
+
+    async def outcome(self) -> Outcome:
+        return await self._client._send(self._outcome())
+
+    async def trace(self) -> dict[str, Any]:
+        return await self._client._send(self._trace())
+
+    async def fork(self, *, practice: int | None = None) -> "AsyncEpisode":
+        return AsyncEpisode(self._client, await self._client._send(self._fork(practice)))
+
+    async def snapshot(self) -> str:
+        return await self._client._send(self._snapshot())
+
+    async def close(self) -> None:
+        if not self._closed:
+            self._closed = self.done = True
+            with contextlib.suppress(OrreryError):
+                await self._client._send(self._close())
+
+    async def __aenter__(self) -> "AsyncEpisode":
+        return self
+
+    async def __aexit__(self, *_: object) -> None:
+        await self.close()

@@ -1,0 +1,221 @@
+"""The native API with no I/O in it, shared by the two clients."""
+
+import json
+import operator
+import os
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar
+from urllib.parse import quote
+
+import httpx
+
+from ._server import LocalServer
+from ._types import Bundle, OrreryError, Outcome, Reply, Tool, View, build
+
+T = TypeVar("T")
+Json = dict[str, Any]
+Source = str | os.PathLike[str] | LocalServer
+
+# httpx's pool slows with the square of its size, and a call takes the server microseconds.
+CONNECTIONS = 16
+
+
+@dataclass(frozen=True)
+class Request(Generic[T]):
+    """A request that is safe to repeat, and the way to read its answer."""
+
+    method: str
+    path: str
+    read: Callable[[Json], T]
+    body: Json | None = None
+
+    def content(self) -> bytes | None:
+        # Escaping all but ASCII lets through the lone surrogates that a model can write.
+        return None if self.body is None else json.dumps(self.body, allow_nan=False).encode()
+
+
+class Connection:
+    """Where a client's server is, and how long to keep trying it."""
+
+    def __init__(self, source: Source, token: str | None, timeout: float, retries: int) -> None:
+        self._retries = retries
+        self._owned = None
+        if isinstance(source, str) and "://" in source:
+            self.url, token = source, token or os.environ.get("ORRERY_TOKEN")
+        else:
+            if not isinstance(source, LocalServer):
+                source = self._owned = LocalServer(source)
+            self.url, token = source.url, source.token
+        # A server lasts as long as something refers to it.
+        self._source = source
+        headers = {"Content-Type": "application/json"}
+        if token:
+            headers["Authorization"] = f"Bearer {token.strip()}"
+        self.options: dict[str, Any] = {
+            "base_url": self.url,
+            "headers": headers,
+            "timeout": timeout,
+            "limits": httpx.Limits(max_connections=CONNECTIONS),
+            # A proxy cannot reach our loopback.
+            "trust_env": httpx.URL(self.url).host not in ("127.0.0.1", "::1", "localhost"),
+        }
+
+    def pauses(self) -> Iterator[float]:
+        """Yield the seconds to wait before each retry."""
+        return (min(0.1 * 2**n, 10.0) for n in range(self._retries))
+
+    def read(self, request: Request[T], answer: httpx.Response | httpx.RequestError) -> T:
+        if isinstance(answer, httpx.RequestError):
+            raise OrreryError("unreachable", f"no answer from {self.url}: {answer!r}") from answer
+        try:
+            data = answer.json()
+            if answer.is_success:
+                return request.read(data)
+            raise failure(data)
+        except (ValueError, KeyError, TypeError) as error:
+            code = "unreachable" if answer.status_code in (502, 503, 504) else "protocol"
+            said = f"status {answer.status_code}, {answer.text[:200]!r}"
+            raise OrreryError(code, f"{self.url} did not answer as Orrery does: {said}") from error
+
+    def close(self) -> None:
+        if self._owned:
+            self._owned.close()
+
+
+def pause_or_raise(error: OrreryError, pauses: Iterator[float], at_stake: Sequence["EpisodeBase"]) -> float:
+    """Return how long to wait before a retry, or give up, which leaves the episodes with no outcome."""
+    if error.code in ("unreachable", "capacity", "closing") and (pause := next(pauses, None)):
+        return pause
+    for episode in at_stake:
+        episode._failure = error
+    raise error
+
+
+def failure(data: Json) -> OrreryError:
+    return OrreryError(data["failure"]["code"], data["failure"]["message"])
+
+
+class EpisodeBase:
+    """What is known of an episode without asking the server."""
+
+    def __init__(self, data: Json) -> None:
+        self.id: str = data["episode"]
+        """Whoever holds this can play the episode, so log `trace_id` instead."""
+        self.trace_id: str = data["trace"]
+        self.bundle: str = data["bundle"]
+        self.name: str = data["name"]
+        self.view: View = data["view"]
+        self.instruction: str = data["instruction"]
+        self.tools = _tools(data)
+        self.done: bool = data["done"]
+        self._path = f"/v1/episodes/{self.id}"
+        self._closed = False
+        self._failure: OrreryError | None = None
+
+    def _call(self, tool: str, arguments: Any) -> Request[Reply]:
+        return Request("POST", f"{self._path}/call", self._replied, _call(tool, arguments))
+
+    def _replied(self, data: Json) -> Reply:
+        self.done = data["done"]
+        return build(Reply, data, outcome=_outcome(data["outcome"]) if data.get("outcome") else None)
+
+    def _outcome(self) -> Request[Outcome]:
+        self._check()
+        return Request("POST", f"{self._path}/outcome", self._ended)
+
+    def _close(self) -> Request[Json]:
+        return Request("DELETE", self._path, dict)
+
+    def _ended(self, data: Json) -> Outcome:
+        self.done = True
+        return _outcome(data)
+
+    def _check(self) -> None:
+        # The server would score what is left of the episode, and so blame the model for an outage.
+        if self._failure:
+            lost = f"a call failed, so the episode has no outcome: {self._failure.message}"
+            raise OrreryError(self._failure.code, lost) from self._failure
+
+    def _trace(self) -> Request[Json]:
+        return Request("GET", f"{self._path}/trace", dict)
+
+    def _fork(self, practice: int | None) -> Request[Json]:
+        self._check()
+        return Request("POST", f"{self._path}/fork", dict, _once(practice=_seed(practice)))
+
+    def _snapshot(self) -> Request[str]:
+        self._check()
+        return Request("POST", f"{self._path}/snapshot", operator.itemgetter("snapshot"))
+
+
+def bundles(view: View, tools: bool) -> Request[list[Bundle]]:
+    path = f"/v1/bundles?view={quote(view)}&tools={json.dumps(tools)}"
+    return Request("GET", path, lambda data: [_bundle(b) for b in data["bundles"]])
+
+
+def start(bundle: str | None, seed: int | None, view: View, **rest: Any) -> Request[Json]:
+    given = {key: value for key, value in rest.items() if value is not None}
+    return Request("POST", "/v1/episodes", dict, _once(bundle=bundle, seed=_seed(seed), view=view, **given))
+
+
+def restore(snapshot: str) -> Request[Json]:
+    return Request("POST", "/v1/restore", dict, _once(snapshot=snapshot))
+
+
+def batch(calls: Sequence[tuple[EpisodeBase, str, Any]]) -> Request[list[Reply | OrreryError]]:
+    def reply(episode: EpisodeBase, data: Json) -> Reply | OrreryError:
+        if "failure" not in data:
+            return episode._replied(data)
+        episode._failure = failure(data)
+        return episode._failure
+
+    def read(data: Json) -> list[Reply | OrreryError]:
+        return [reply(call[0], answer) for call, answer in zip(calls, data["replies"], strict=True)]
+
+    body = [{"episode": episode.id, **_call(tool, arguments)} for episode, tool, arguments in calls]
+    return Request("POST", "/v1/calls", read, {"calls": body, "text": True})
+
+
+def _once(**body: Any) -> Json:
+    """Add the ID by which the server knows a retry from a new request."""
+    return {**body, "request_id": uuid.uuid4().hex}
+
+
+def _call(tool: str, arguments: Any) -> Json:
+    # As text, arguments that are not JSON (NaN, say) get an error for the model, and cannot void its reward.
+    if not isinstance(arguments, str):
+        arguments = json.dumps({} if arguments is None else arguments, default=_plain)
+    return _once(tool=str(tool), arguments=arguments)
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):  # NumPy's and PyTorch's numbers and arrays
+        return value.tolist()
+    raise TypeError(f"an argument of type {type(value).__name__} is not JSON")
+
+
+def _seed(seed: Any) -> str | None:
+    """Spell a seed in digits. A table may have made it a NumPy integer, a whole float or text."""
+    if isinstance(seed, float) and seed.is_integer() and abs(seed) <= 2**53:
+        seed = int(seed)
+    return None if seed is None else str(seed)
+
+
+def _tools(data: Json) -> tuple[Tool, ...]:
+    return tuple(build(Tool, tool) for tool in data.get("tools") or ())
+
+
+def _bundle(data: Json) -> Bundle:
+    if data.get("failure"):
+        raise failure(data)
+    return build(Bundle, data, tools=_tools(data))
+
+
+def _outcome(data: Json) -> Outcome:
+    keys = ("utility", "optimum", "default", "score", "reward")
+    figures = {key: None if data[key] is None else float(data[key]) for key in keys}
+    if data.get("expired"):
+        figures["reward"] = None
+    return build(Outcome, data, **figures)

@@ -1,0 +1,91 @@
+"""Runs `orrery serve` as a child process."""
+
+import collections
+import json
+import logging
+import os
+import secrets
+import subprocess
+import threading
+import weakref
+from collections.abc import Iterable, Sequence
+from typing import Literal
+
+from ._program import program
+from ._types import OrreryError
+
+log = logging.getLogger("orrery_env")
+
+_SHUTDOWN_SECONDS = 60
+
+
+class LocalServer:
+    """A server of your own, on a free loopback port and behind a random token.
+
+    It stops when it is closed or dropped, or when this process ends in any way. Open episodes are
+    then settled as quitting, and recorded in `traces`. `flags` go to `orrery serve` as they are.
+    """
+
+    def __init__(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        traces: str | os.PathLike[str] | None = None,
+        reward: Literal["clipped", "score"] = "clipped",
+        flags: Sequence[str] = (),
+    ) -> None:
+        self.token = secrets.token_urlsafe()
+        command = [program(), "serve", "--listen=127.0.0.1:0", "--exit-with-stdin", "--log-level=warn"]
+        if traces is not None:
+            command.append(f"--traces={os.fspath(traces)}")
+        process = subprocess.Popen(
+            [*command, f"--reward={reward}", *flags, "--", os.path.expanduser(path)],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
+            errors="replace",
+            env={**os.environ, "ORRERY_TOKEN": self.token},
+            # Ctrl-C in a notebook or a trainer must not take the episodes with it.
+            start_new_session=True,
+        )
+        assert process.stdout and process.stderr
+        self.pid = process.pid
+        said: collections.deque[str] = collections.deque(maxlen=20)
+        relay = threading.Thread(target=_relay, args=(process.stderr, said), daemon=True)
+        relay.start()
+        self._stop = weakref.finalize(self, _stop, process, relay, os.getpid())
+        ready = process.stdout.readline()
+        if not ready:
+            self.close()
+            raise OrreryError("program", "\n".join(said) or f"orrery serve exited with status {process.returncode}")
+        self.url: str = json.loads(ready)["url"]
+
+    def close(self) -> None:
+        """Stop the server, and wait until it has recorded its episodes."""
+        self._stop()
+
+    def __enter__(self) -> "LocalServer":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def _relay(lines: Iterable[str], said: collections.deque[str]) -> None:
+    for line in lines:
+        said.append(line.rstrip())
+        log.warning("%s", said[-1])
+
+
+def _stop(process: subprocess.Popen[str], relay: threading.Thread, owner: int) -> None:
+    if os.getpid() != owner:
+        return
+    with process:
+        # A forked data loader may hold the server's standard input open.
+        process.terminate()
+        try:
+            process.wait(_SHUTDOWN_SECONDS)
+        except subprocess.TimeoutExpired:
+            process.kill()
+        relay.join()

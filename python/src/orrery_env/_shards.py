@@ -1,0 +1,182 @@
+"""The files of a sharded run: what goes to a worker, what comes back, and where it waits."""
+
+import filecmp
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from ._program import program
+from ._types import OrreryError
+
+Files = dict[str, bytes]
+
+_PATH_FLAGS = ("--corpus", "--instance")
+_FORWARDED = ("OPENAI_BASE_URL", "OPENAI_API_KEY")
+
+
+class Job:
+    """A command line, with all that it needs to run on another machine."""
+
+    def __init__(self, command: Sequence[str | Path], flags: Sequence[str]) -> None:
+        self.inputs: Files = {}
+        self.command = [self._carry(a) if isinstance(a, Path) else a for a in (*command, *_with_paths(flags))]
+        self.env = {name: os.environ[name] for name in _FORWARDED if name in os.environ}
+        self.version = run_orrery(["--version"]).strip()
+
+    def _carry(self, path: Path) -> str:
+        name = f"in{len(self.inputs)}/{os.path.basename(os.path.abspath(path))}"
+        if not path.is_dir():
+            self.inputs[name] = path.read_bytes()
+        elif found := _read(path):
+            self.inputs |= {f"{name}/{file}": data for file, data in found.items()}
+        else:
+            raise ValueError(f"{path}: the folder is empty")
+        return name
+
+    def key(self) -> str:
+        """Name the job by all that decides its output."""
+        digests = {name: hashlib.sha256(data).hexdigest() for name, data in self.inputs.items()}
+        return hashlib.sha256(json.dumps([self.command, digests, self.version]).encode()).hexdigest()[:16]
+
+
+def _with_paths(flags: Sequence[str]) -> Iterator[str | Path]:
+    words = iter(flags)
+    for word in words:
+        flag, equals, value = word.partition("=")
+        if flag in ("--shard", "--out"):
+            raise ValueError(f"{flag} is set for each shard, so leave it out of the flags")
+        if flag in _PATH_FLAGS and (path := value if equals else next(words, "")):
+            yield from (flag, Path(path))
+        else:
+            yield word
+
+
+@dataclass
+class Result:
+    """What a shard wrote, which is kept even if it then failed."""
+
+    files: Files
+    error: OrreryError | None
+
+    @property
+    def refused(self) -> bool:
+        return self.error is not None and self.error.code == "invalid"
+
+
+class Worker:
+    def __init__(self, job: Job) -> None:
+        self._job = job
+
+    def ready(self) -> None:
+        version = run_orrery(["--version"]).strip()
+        if version != self._job.version:
+            raise OrreryError("program", f"a node has {version}, and the driver has {self._job.version}")
+
+    def run(self, shard: str, so_far: Files) -> Result:
+        with tempfile.TemporaryDirectory(prefix="orrery-") as home:
+            made = Path(home, "made")
+            _write(Path(home), self._job.inputs)
+            _write(made, so_far)
+            # A worker has reserved one CPU.
+            env = {**os.environ, **self._job.env, "GOMAXPROCS": "1"}
+            done = _run([*self._job.command, f"--shard={shard}", "--out=made/out", "--json"], cwd=home, env=env)
+            error = _error(done)
+            if error and error.code == "killed":
+                raise ChildProcessError(error.message)
+            return Result(_read(made), None if _only_rejects(done) else error)
+
+
+def _only_rejects(done: subprocess.CompletedProcess[str]) -> bool:
+    """Report whether `generate` failed only by rejecting guests, which another try would not change."""
+    summary = json.loads(done.stdout or "{}")
+    return bool(summary.get("rejects")) and summary["admitted"] + len(summary["rejects"]) == summary["asked"]
+
+
+class Staging:
+    """A hidden folder beside the output, where shards wait until all are done.
+
+    As a context it gives each shard's output in order, and is removed if all goes well.
+    """
+
+    def __init__(self, job: Job, out: Path, count: int | None, default: int) -> None:
+        out = out.resolve()
+        prefix = f".{out.name}.{job.key()}-"
+        # A cluster that has changed size goes on with the shards that it began.
+        begun = sorted(p.name for p in out.parent.glob(".*") if p.name.startswith(prefix))
+        self.count = count or (int(begun[0].removeprefix(prefix)) if begun else default)
+        self._folder = out.with_name(f"{prefix}{self.count}")
+        self._parts = [self._folder / str(index) for index in range(1, self.count + 1)]
+        self._wanted = {index for index, part in enumerate(self._parts, 1) if not part.exists()}
+
+    def wanted(self) -> list[int]:
+        return sorted(self._wanted)
+
+    def so_far(self, index: int) -> Files:
+        return _read(self._folder / f"{index}.failed")
+
+    def keep(self, index: int, result: Result) -> None:
+        if result.error and not result.files:
+            return
+        arriving, failed = self._folder / "arriving", self._folder / f"{index}.failed"
+        shutil.rmtree(arriving, ignore_errors=True)
+        _write(arriving, result.files)
+        shutil.rmtree(failed, ignore_errors=True)
+        arriving.rename(failed if result.error else self._parts[index - 1])
+        if not result.error:
+            self._wanted.remove(index)
+
+    def __enter__(self) -> list[Path]:
+        return [part / "out" for part in self._parts]
+
+    def __exit__(self, raised: object, *_: object) -> None:
+        if not raised:
+            shutil.rmtree(self._folder)
+
+
+def place(made: Path, out: Path, force: bool) -> None:
+    """Put a file in its place, whole or not at all, and only by force over other contents."""
+    if not force and out.exists() and out.stat().st_size and not filecmp.cmp(made, out, shallow=False):
+        raise FileExistsError(f"{out}: already exists with other contents; choose another path, or give --force")
+    out.parent.mkdir(parents=True, exist_ok=True)
+    partial = out.with_name(f".{out.name}.partial")
+    shutil.copyfile(made, partial)
+    partial.replace(out)
+
+
+def run_orrery(arguments: Sequence[str]) -> str:
+    """Return what the program prints, or raise what it says."""
+    done = _run(arguments)
+    if error := _error(done):
+        raise error
+    return done.stdout
+
+
+def _run(arguments: Sequence[str], **options: Any) -> subprocess.CompletedProcess[str]:
+    return subprocess.run([program(), *arguments], capture_output=True, encoding="utf-8", errors="replace", **options)
+
+
+def _error(done: subprocess.CompletedProcess[str]) -> OrreryError | None:
+    if done.returncode == 0:
+        return None
+    code = {1: "failed", 2: "invalid"}.get(done.returncode, "killed")
+    return OrreryError(code, done.stderr.strip()[-2000:] or f"orrery ended with status {done.returncode}")
+
+
+def _read(folder: Path) -> Files:
+    """Read the files in and below a folder. Like `orrery`, skip those that are hidden."""
+    names = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    return {n.as_posix(): (folder / n).read_bytes() for n in names if not any(p.startswith(".") for p in n.parts)}
+
+
+def _write(folder: Path, files: Files) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)

@@ -1,0 +1,1 @@
+"""Training recipes, run with `python -m`. They need the `trl` extra."""

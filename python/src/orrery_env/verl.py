@@ -1,0 +1,118 @@
+"""The agent loop and the advantage estimator named "orrery". verl loads this module as a plugin.
+
+The loop plays rows of `orrery export --format verl` against $ORRERY_SERVER: a URL, or a folder of
+bundles for each worker to serve by itself.
+"""
+
+import asyncio
+import logging
+import os
+from collections.abc import Sequence
+from types import SimpleNamespace
+from typing import Any
+
+import torch
+from verl.experimental.agent_loop.agent_loop import AgentLoopOutput, register
+from verl.experimental.agent_loop.tool_agent_loop import AgentData, AgentState, ToolAgentLoop
+from verl.tools.schemas import OpenAIFunctionToolSchema, ToolResponse
+from verl.trainer.ppo.core_algos import register_adv_est
+
+from ._async_client import AsyncClient, AsyncEpisode
+from ._types import OrreryError
+
+__all__ = ["AgentLoop", "advantages"]
+
+log = logging.getLogger("orrery_env")
+
+# verl makes a loop for every sample, and they share their worker's client.
+_clients: dict[tuple[str, asyncio.AbstractEventLoop], AsyncClient] = {}
+
+
+def _client(server: str) -> AsyncClient:
+    key = (server, asyncio.get_running_loop())
+    if key not in _clients:
+        _clients[key] = AsyncClient(server)
+    return _clients[key]
+
+
+@register("orrery")
+class AgentLoop(ToolAgentLoop):
+    """verl's tool loop, with one episode behind its tools and that episode's reward."""
+
+    def __init__(self, *args: Any, server: str | None = None, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._server = server or os.environ.get("ORRERY_SERVER", "")
+        if not self._server:
+            raise ValueError("set ORRERY_SERVER to a server's URL or a folder of bundles")
+        # verl would drop every call of a turn but the first.
+        self.max_parallel_calls = None
+        self._in_order = asyncio.Lock()
+        self._failed = False
+
+    async def run(self, sampling_params: dict[str, Any], **row: Any) -> AgentLoopOutput:
+        task = row["extra_info"]
+        episode = await _client(self._server).start(
+            task["bundle"], seed=task.get("seed"), view=task.get("view") or "hidden"
+        )
+        async with episode:
+            self._use(episode)
+            output = await super().run(sampling_params, **row)
+            try:
+                reward = (await episode.outcome()).reward
+            except OrreryError as error:
+                log.warning("trace %s has no reward: %s", episode.trace_id, error)
+                reward = None
+        # verl needs a number. With no token in the loss, it is one that `advantages` leaves out.
+        if reward is None:
+            output.response_mask = [0] * len(output.response_mask)
+        output.reward_score = reward or 0.0
+        output.extra_fields["reward_extra_info"] = {"trace": episode.trace_id, "masked": float(reward is None)}
+        return output
+
+    def _use(self, episode: AsyncEpisode) -> None:
+        self._episode = episode
+        # verl's schema class drops an array's items, so the prompt gets the originals.
+        self.tool_schemas = [tool.as_function() for tool in episode.tools]
+        self.tools = {
+            schema["function"]["name"]: SimpleNamespace(tool_schema=OpenAIFunctionToolSchema.model_validate(schema))
+            for schema in self.tool_schemas
+        }
+
+    def _cap_text_prompt_length(self, prompt_ids: list[int]) -> list[int]:
+        # verl would cut the start off, where the tools are.
+        if len(prompt_ids) > self.prompt_length:
+            raise ValueError(
+                f"the prompt of {self._episode.name} has {len(prompt_ids)} tokens with its tools;"
+                f" raise data.max_prompt_length from {self.prompt_length}"
+            )
+        return prompt_ids
+
+    async def _call_tool(self, tool_call: Any, *_: Any) -> tuple[ToolResponse, None, dict[str, Any]]:
+        # verl starts a turn's calls together, and a lock is fair.
+        async with self._in_order:
+            text = ""
+            if not self._failed:
+                try:
+                    text = (await self._episode.call(tool_call.name, tool_call.arguments)).text
+                except OrreryError:
+                    self._failed = True
+        return ToolResponse(text=text), None, {}
+
+    async def _handle_processing_tools_state(self, agent_data: AgentData) -> AgentState:
+        state = await super()._handle_processing_tools_state(agent_data)
+        return AgentState.TERMINATED if self._failed or self._episode.done else state
+
+
+@register_adv_est("orrery")
+def advantages(
+    token_level_rewards: torch.Tensor, response_mask: torch.Tensor, index: Sequence[Any], **_: Any
+) -> tuple[torch.Tensor, torch.Tensor]:
+    """Reward less the group's mean, with no division by the deviation and no part for a masked sample."""
+    rewards = token_level_rewards.detach().sum(dim=-1)
+    counted = response_mask.any(dim=-1).to(rewards.dtype)
+    numbers = {uid: n for n, uid in enumerate(dict.fromkeys(index))}
+    group = torch.tensor([numbers[uid] for uid in index], device=rewards.device)
+    zeros = rewards.new_zeros(len(numbers))
+    means = zeros.index_add(0, group, rewards * counted) / zeros.index_add(0, group, counted).clamp(min=1)
+    each_token = (rewards - means[group]).unsqueeze(-1) * response_mask
+    return each_token, each_token

@@ -1,0 +1,100 @@
+"""Two Ray nodes give what one process does. Run it through scripts/loopback-only."""
+
+import os
+import socket
+import sys
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from orrery_env import OrreryError, program
+from support import orrery
+
+SUITE = ["--suite", "paper", "--count", "33"]
+PLAY = ["--policy", "random", "--tasks", "2", "--repeat", "2"]
+
+# Stands in front of the program on every node. It notes each shard's node, and once, in the
+# third shard, kills the worker that started it.
+SHIM = """#!/bin/sh
+for word; do case $word in --shard=*) shard=${{word#--shard=}} ;; esac; done
+[ -z "$shard" ] || echo "$1 $shard $NODE" >>{notes}/shards
+if [ "${{shard%/*}}" = 3 ] && mkdir {notes}/killed-$1 2>/dev/null; then
+  kill -9 $PPID
+  exit 137
+fi
+exec {program} "$@"
+"""
+
+
+@pytest.fixture(scope="module")
+def notes():
+    # By default Ray looks for cloud metadata services.
+    if [name for _, name in socket.if_nameindex()] != ["lo"]:
+        pytest.fail("Ray runs only where loopback is the only network; use scripts/loopback-only")
+    import ray
+    from ray.cluster_utils import Cluster
+
+    with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
+        shim = Path(folder, "orrery")
+        shim.write_text(SHIM.format(notes=folder, program=program()))
+        shim.chmod(0o755)
+        patch.setenv("ORRERY_PROGRAM", str(shim))
+        patch.setenv("PYTHONPATH", os.pathsep.join(sys.path))
+        cluster = Cluster()
+        try:
+            for node in ("first", "second"):
+                patch.setenv("NODE", node)
+                cluster.add_node(num_cpus=1, object_store_memory=100 << 20, include_dashboard=False, temp_dir=folder)
+            ray.init(address=cluster.address)
+            yield Path(folder)
+        finally:
+            ray.shutdown()
+            cluster.shutdown()
+
+
+def contents(folder):
+    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+
+
+def shards_run(notes, command):
+    lines = [line.split() for line in (notes / "shards").read_text().splitlines()]
+    (notes / "shards").unlink()
+    return sorted(shard for name, shard, _ in lines if name == command), {node for *_, node in lines}
+
+
+def test_two_nodes_and_a_killed_worker_give_one_process_run(notes, tmp_path):
+    from orrery_env import ray
+
+    one, many = tmp_path / "one", tmp_path / "many"
+    orrery("generate", *SUITE, "--out", one / "suite")
+    orrery("rollout", one / "suite", *PLAY, "--out", one / "traces.jsonl")
+    retried = ["1/6", "2/6", "3/6", "3/6", "4/6", "5/6", "6/6"]
+
+    ray.generate(many / "suite", SUITE, shards=6)
+    assert shards_run(notes, "generate") == (retried, {"first", "second"})
+    assert ray.main(["rollout", str(many / "suite"), *PLAY, "--out", str(many / "traces.jsonl"), "--shards=6"]) == 0
+    assert shards_run(notes, "rollout")[0] == retried
+
+    assert len(contents(one)) == 33 + 2
+    assert contents(many) == contents(one)
+
+
+def test_a_stopped_run_goes_on_and_carries_its_corpus(notes, tmp_path):
+    from orrery_env import ray
+
+    def stop(*_):
+        raise KeyboardInterrupt
+
+    corpus = tmp_path / "my notes.txt"
+    corpus.write_text("The harbour pilots of the estuary guide tankers, barges and ferries past the sandbanks. " * 8)
+    flags = ["--count", "2", "--family", "search", f"--corpus={corpus}"]
+    orrery("generate", *flags, "--out", tmp_path / "one")
+    with pytest.raises(KeyboardInterrupt):
+        ray.generate(tmp_path / "many", flags, workers=1, shards=2, progress=stop)
+    seen = []
+    ray.generate(tmp_path / "many", flags, progress=lambda *counts: seen.append(counts))
+    assert seen == [(2, 2)] and contents(tmp_path / "many") == contents(tmp_path / "one")
+
+    with pytest.raises(OrreryError, match="astrology"):
+        ray.generate(tmp_path / "none", ["--family", "astrology"])

@@ -1,0 +1,113 @@
+"""The recipe and the adapter under TRL's own GRPOTrainer."""
+
+import itertools
+import json
+from statistics import fmean
+
+import pyarrow.parquet
+import pytest
+import torch
+from datasets import load_dataset
+from transformers import AutoModelForCausalLM, AutoTokenizer
+from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
+
+from orrery_env import Client
+from orrery_env.recipes import grpo
+from orrery_env.trl import environment_factory, reward
+from support import orrery, read_lines
+
+CPU = {"use_cpu": True, "bf16": False, "gradient_checkpointing": False, "report_to": "none", "disable_tqdm": True}
+SHORT = {"max_completion_length": 400, "max_tool_calling_iterations": 3}
+
+
+@pytest.fixture
+def losses(monkeypatch):
+    """Each sample as the loss saw it: its prompt, its advantage, and the text that counts."""
+    seen, compute_loss = [], GRPOTrainer.compute_loss
+
+    def watched(self, model, inputs, **options):
+        if model.training:
+            decode = self.processing_class.decode
+            counted = (inputs["completion_mask"] * inputs["tool_mask"]).bool()
+            for i, advantage in enumerate(inputs["advantages"].tolist()):
+                seen.append(
+                    (decode(inputs["prompt_ids"][i]), advantage, decode(inputs["completion_ids"][i][counted[i]]))
+                )
+        return compute_loss(self, model, inputs, **options)
+
+    monkeypatch.setattr(GRPOTrainer, "compute_loss", watched)
+    return seen
+
+
+def test_the_defaults_are_the_papers():
+    c = grpo.Config(suite="suite", **CPU)
+    assert (c.generation_batch_size, c.num_generations, c.max_steps, c.learning_rate) == (64 * 16, 16, 34, 2e-6)
+    assert (c.scale_rewards, c.beta, c.steps_per_generation) == ("none", 0, c.gradient_accumulation_steps)
+
+
+def test_orrerys_rewards_reach_the_loss(suite, caller, losses, tmp_path):
+    options = {"suite": suite, "model_name_or_path": caller, "output_dir": tmp_path, "reward": "score", **CPU, **SHORT}
+    options |= {"max_steps": 3, "prompts": 2, "num_generations": 4, "learning_rate": 1e-4, "temperature": 0.8}
+    grpo.main([f"--{name}={value}" for name, value in options.items()])
+
+    # The server's own record says what each advantage must be.
+    traces = {trace["id"]: trace for trace in read_lines(tmp_path / "traces-0.jsonl")}
+    assert len(losses) == 3 * 8
+    tasks = set()
+    for step in range(3):
+        logged = pyarrow.parquet.read_table(tmp_path / f"completions/completions_{step + 1:05}.parquet")["trace"]
+        groups = [list(g) for _, g in itertools.groupby((traces[t] for t in logged.to_pylist()), lambda t: t["group"])]
+        assert [len(group) for group in groups] == [4, 4]
+        assert {group[0]["family"] for group in groups} == {"knapsack", "routing"}
+        tasks |= {json.dumps(trace["task"]) for group in groups for trace in group}
+        expected = [trace["score"] - fmean(t["score"] for t in group) for group in groups for trace in group]
+        assert sorted(a for _, a, _ in losses[8 * step : 8 * step + 8]) == pytest.approx(sorted(expected), abs=1e-4)
+    assert len(tasks) == 6, "a group shares a task, and each epoch draws fresh ones"
+    moves = sum(step["move"] is not None for trace in traces.values() for step in trace["steps"])
+    telling = sum(abs(advantage) > 0.01 for _, advantage, _ in losses)
+    print(f"{moves} moves; {telling} of {len(losses)} samples have an advantage")
+    assert moves >= 12 and telling >= 8
+
+    # A prompt has its own bundle's exact schemas, and no result is trained on.
+    with Client(suite / "train") as client:
+        schemas = [[json.dumps(t.as_function(), ensure_ascii=False) for t in b.tools] for b in client.bundles()]
+    for prompt, _, counted in losses:
+        assert sorted(all(schema in prompt for schema in bundle) for bundle in schemas) == [False, True]
+        assert "<tool_response>" not in counted
+
+    before, after = (AutoModelForCausalLM.from_pretrained(path).lm_head.weight for path in (caller, tmp_path))
+    assert not torch.equal(before, after)
+    results = json.loads((tmp_path / "evaluation.json").read_text())
+    assert {split: result["bundles"] for split, result in results.items()} == {"held-out": 2, "unseen": 1}
+    assert results["unseen"]["reward"] == pytest.approx(
+        fmean(t["score"] for t in traces.values() if t["family"] == "search")
+    )
+
+
+def test_exported_rows_train_and_an_outage_is_masked(envs, lossy, caller, losses, tmp_path):
+    orrery("export", envs, "--format", "trl", "--tasks", 1, "--out", tmp_path / "rows.jsonl")
+    rows = load_dataset("json", data_files=str(tmp_path / "rows.jsonl"), split="train", cache_dir=tmp_path)
+    outcomes = itertools.count()
+    lossy.loses = lambda path: path.endswith("/outcome") and next(outcomes) == 0
+    config = GRPOConfig(
+        tmp_path, max_steps=1, num_generations=2, per_device_train_batch_size=4, max_completion_length=30, **CPU
+    )
+    with Client(lossy.url, token=lossy.token, retries=0) as client:
+        factories = environment_factory(client)
+        trainer = GRPOTrainer(caller, reward, config, train_dataset=rows, environment_factory=factories)
+        trainer.train()
+    assert trainer.state.log_history[0]["orrery/masked"] == 0.25
+    assert [advantage for _, advantage, _ in losses] == [0] * 4
+    assert all(sum(prompt.count(row["prompt"][0]["content"]) for row in rows) == 1 for prompt, _, _ in losses)
+
+
+def test_demonstrations_fine_tune(suite, caller, tmp_path):
+    orrery("export", suite / "train", "--format", "chat", "--out", tmp_path / "chat.jsonl")
+    rows = load_dataset("json", data_files=str(tmp_path / "chat.jsonl"), split="train", cache_dir=tmp_path)
+    config = SFTConfig(tmp_path, max_steps=1, per_device_train_batch_size=1, max_length=None, **CPU)
+    trainer = SFTTrainer(caller, config, train_dataset=rows)
+    assert trainer.train().training_loss > 0
+    # A table that merged the bundles' schemas would fill each with the other's keys.
+    tokenizer = AutoTokenizer.from_pretrained(caller)
+    for row, tokenized in zip(read_lines(tmp_path / "chat.jsonl"), trainer.train_dataset, strict=True):
+        assert tokenized["input_ids"] == tokenizer.apply_chat_template(row["messages"], tools=row["tools"])["input_ids"]

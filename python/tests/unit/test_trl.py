@@ -1,0 +1,56 @@
+"""The adapter alone. tests/under_trl runs it under TRL."""
+
+import inspect
+
+import pytest
+
+from orrery_env import Client
+from orrery_env.trl import environment_factory, outcome, reward, row
+from support import calls, orrery, read_lines
+
+
+def test_each_bundle_offers_exactly_its_tools(client):
+    factories = environment_factory(client)
+    for bundle in client.bundles():
+        env = factories[bundle.id]()
+        public = {name for name, _ in inspect.getmembers(type(env), inspect.isfunction) if name[0] != "_"}
+        assert public == {"reset"} | {tool.name for tool in bundle.tools}
+        assert [getattr(env, tool.name) for tool in bundle.tools] == [tool.as_function() for tool in bundle.tools]
+
+
+def test_exported_rows_play_on_reused_instances(client, envs, oracle, tmp_path):
+    orrery("export", envs, "--format", "trl", "--tasks", 1, "--out", tmp_path / "rows")
+    factories = environment_factory(client)
+    for exported, trace in zip(read_lines(tmp_path / "rows"), oracle, strict=True):
+        whole, cut_short = group = [factories[exported["environment"]]() for _ in range(2)]
+        for _ in range(2):
+            assert [env.reset(**exported) for env in group] == [None, None]
+            for tool, arguments in calls(trace):
+                getattr(whole, tool)(**arguments)
+            logged = {}
+            assert reward([*group, object()], log_extra=logged.__setitem__) == [1, 0, None]
+            assert (outcome(whole).digest, outcome(cut_short).end) == (trace["digest"], "quit")
+            assert logged == {"trace": [outcome(whole).trace, outcome(cut_short).trace, None]}
+
+
+def test_reset_supplies_a_missing_prompt_and_checks_the_view(client):
+    bundle = client.bundles()[0]
+    env = environment_factory(client, view="written")[bundle.id]()
+    assert env.reset(**row(bundle, 4)) == client.start(bundle.id, seed=4, view="written").instruction
+    with pytest.raises(ValueError, match="hidden"):
+        env.reset(view="hidden")
+
+
+def test_an_outage_that_trl_swallows_is_masked(lossy, oracle):
+    trace = oracle[0]
+    with Client(lossy.url, token=lossy.token, retries=0) as client:
+        env = environment_factory(client)[trace["bundle"]]()
+        env.reset()
+        lossy.loses = lambda path: path.endswith("/call")
+        with pytest.raises(Exception, match="no answer"):
+            getattr(env, calls(trace)[0][0])()
+        metrics = {}
+        assert reward([env], log_metric=metrics.__setitem__) == [None]
+        assert metrics == {"orrery/masked": 1}
+        env.reset()
+        assert reward([env]) == [0]
