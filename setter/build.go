@@ -15,6 +15,7 @@ import (
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/setter/internal/admission"
+	"github.com/orrery/orrery/setter/internal/llm"
 )
 
 // Failures is the error for a guest that admission rejects.
@@ -25,7 +26,8 @@ type Failure = admission.Failure
 
 // BuildOptions describes one guest and what it plays.
 type BuildOptions struct {
-	// Source is the guest's Go, and Filename labels it in diagnostics.
+	// Source is the guest's Go, or a model's whole reply with that in a fenced block.
+	// Filename labels it in diagnostics.
 	Source   []byte
 	Filename string
 	Compiler compiler.Kind
@@ -42,7 +44,15 @@ type BuildOptions struct {
 // that is refused gets a [compiler.Diagnostics], and a guest that fails a gate a
 // [Failures].
 func Build(ctx context.Context, o BuildOptions) ([]byte, error) {
+	code, found := llm.FindCode(string(o.Source))
+	if found {
+		o.Source = []byte(code.Source)
+	}
 	c, err := admit(ctx, o)
+	diagnostics, _ := errors.AsType[compiler.Diagnostics](err)
+	for i := range diagnostics {
+		diagnostics[i].Line += code.Skipped
+	}
 	if err != nil {
 		return nil, err
 	}

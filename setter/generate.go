@@ -47,6 +47,8 @@ type GenerateOptions struct {
 	// Shard, if set, makes one part of the run. A suite's manifest is left to a last
 	// run, with no shard, in the folder that holds all the parts.
 	Shard shard.Shard
+	// LLM, if set, has a language model write the guests in place of the offline setter.
+	LLM *LLMOptions
 	// Force replaces the files of another run, and tries this run's rejects again.
 	Force bool
 	// Progress, if set, is told how many of the run's bundles are admitted or rejected.
@@ -62,11 +64,18 @@ type Summary struct {
 	Rejects []Reject `json:"rejects"`
 	// Stopped says why the setter left some for a later run, if it did.
 	Stopped string `json:"stopped,omitempty"`
+	// These total all that a model was ever asked for the folder, rejects included.
+	InputTokens  int64   `json:"input_tokens,omitempty"`
+	OutputTokens int64   `json:"output_tokens,omitempty"`
+	Cost         float64 `json:"cost,omitempty"`
 }
 
 // Generate writes admitted bundles into a folder. Whatever stops it, finished work
 // is kept. A guest that is rejected is no error: it is listed in the summary.
 func Generate(ctx context.Context, o GenerateOptions) (Summary, error) {
+	if o.LLM != nil {
+		return generateWithLLM(ctx, o)
+	}
 	return generate(ctx, o, offlineSetter)
 }
 

@@ -26,6 +26,7 @@ func buildCommand() *cobra.Command {
 		Use:   "build FILE.go|FILE.wasm --out BUNDLE",
 		Short: "Compile and admit one guest",
 		Long: "Compiles a guest, puts it through admission and writes its bundle. With no family it makes a plain tool bundle.\n" +
+			"The file may be a model's whole reply to `orrery prompt`, with the guest in a fenced block.\n" +
 			"A source that is refused is exit status 2, and a gate that is failed 1.",
 		Example: "  orrery build depot.go --family routing --rules route=open --out depot.orrery\n  orrery build crm.go --state crm.json --out crm.orrery",
 		Args:    takes(1, 1),

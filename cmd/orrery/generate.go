@@ -14,14 +14,14 @@ import (
 func generateCommand() *cobra.Command {
 	var o setter.GenerateOptions
 	var families []string
-	var setterName string
 	cmd := &cobra.Command{
 		Use:   "generate --out DIR",
 		Short: "Write admitted bundles, taking the families in turn",
 		Long: "Writes admitted bundles into a folder. The same command gives the same files, and if it is interrupted\n" +
 			"it goes on from where it stopped. If any guest is rejected, the exit status is 1.",
-		Example: "  orrery generate --out envs --count 30 --family inventory,routing,knapsack\n  orrery generate --out suite --suite paper",
-		Args:    takes(0, 0),
+		Example: "  orrery generate --out envs --count 30 --family inventory,routing,knapsack\n  orrery generate --out suite --suite paper\n" +
+			"  orrery generate --out written --setter llm --model NAME --base-url http://127.0.0.1:8000/v1",
+		Args: takes(0, 0),
 	}
 	cmd.Flags().StringVar(&o.Out, "out", "", "the `DIR` to write to")
 	limitFlag(cmd, &o.Count, "count", "bundles to make (default 10, or one for each family; 1 of an instance; a whole suite)")
@@ -32,15 +32,15 @@ func generateCommand() *cobra.Command {
 	cmd.Flags().StringVar(&o.Corpus, "corpus", "", "a `PATH` of passages: .jsonl, .txt, .md or a folder (default the built-in ones)")
 	cmd.Flags().StringVar(&o.Instance, "instance", "", "take the pinned tasks' true values from this `FILE`")
 	cmd.Flags().StringVar(&o.Suite, "suite", "", "make the suite of this `NAME`: paper")
-	cmd.Flags().StringVar(&setterName, "setter", "offline", "what writes the guests: offline")
+	chooseSetter := setterFlags(cmd)
 	compilerFlag(cmd, &o.Compiler)
 	shardFlag(cmd, &o.Shard)
 	forceFlag(cmd, &o.Force)
 	asJSON := jsonFlag(cmd)
 	required(cmd, "out")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if setterName != "offline" {
-			return fmt.Errorf("there is no setter %q; use offline", setterName)
+	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
+		if o.LLM, err = chooseSetter(); err != nil {
+			return err
 		}
 		for _, name := range families {
 			if name = strings.ToLower(strings.TrimSpace(name)); name != "" {
@@ -80,6 +80,13 @@ func printGenerated(cmd *cobra.Command, out string, s setter.Summary) {
 		printf(cmd, " (%d from before)", s.Resumed)
 	}
 	printf(cmd, "\n")
+	if s.InputTokens+s.OutputTokens > 0 {
+		printf(cmd, "%d tokens in and %d out", s.InputTokens, s.OutputTokens)
+		if s.Cost > 0 {
+			printf(cmd, ", which cost %s", number(s.Cost))
+		}
+		printf(cmd, "\n")
+	}
 }
 
 func shortfall(out string, s setter.Summary) error {

@@ -15,6 +15,7 @@ import (
 	"math"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -173,8 +174,13 @@ func (x *exchange) try(request *http.Request, next option.MiddlewareNext) (*http
 
 // redact removes the key from what a server has echoed.
 func (c *Client) redact(text string) string {
-	if c.settings.APIKey == "" {
+	switch key := c.settings.APIKey; {
+	case key == "":
 		return text
+	case len(key) < 8:
+		// A local server's placeholder, such as "x", is also part of ordinary words.
+		return regexp.MustCompile(`(^|\W)`+regexp.QuoteMeta(key)+`(\W|$)`).ReplaceAllString(text, "$1[key]$2")
+	default:
+		return strings.ReplaceAll(text, key, "[key]")
 	}
-	return strings.ReplaceAll(text, c.settings.APIKey, "[key]")
 }

@@ -1,5 +1,3 @@
-// Package llm has a language model write guests. It asks, takes the code from the
-// reply, and sends back what is wrong; whether a guest is good is for its caller to say.
 package llm
 
 import (
@@ -91,7 +89,7 @@ func quote(p corpus.Passage) string {
 }
 
 func asJSON(v any) string {
-	text, _ := json.Marshal(v) // only strings and integers come here
+	text, _ := json.Marshal(v) // only strings and finite numbers come here
 	return string(text)
 }
 

@@ -1,0 +1,202 @@
+// Package llm is the setter that has a language model write guests. It asks, takes
+// the code from the reply, and sends back what the judge finds wrong.
+// See docs/llm-setter.md.
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/orrery/orrery/internal/chat"
+	"github.com/orrery/orrery/internal/jsontext"
+	"github.com/orrery/orrery/runtime/bundle"
+	"github.com/orrery/orrery/runtime/model"
+	"github.com/orrery/orrery/setter/internal/job"
+)
+
+const (
+	defaultAttempts    = 3
+	defaultConcurrency = 4
+	// cappedTokens bounds a reply under a spending cap, if nothing else does.
+	cappedTokens = 16384
+	// mostReport bounds the characters of a verdict that go back to the model.
+	mostReport = 8000
+)
+
+// What is wrong with a reply that holds no file.
+const (
+	noCode = "the reply held no fenced Go block with a package clause"
+	cutOff = "the reply was cut off at the token limit before the file ended"
+)
+
+// Options are those of setter.LLMOptions.
+type Options struct {
+	Model                   model.Settings
+	Attempts, Concurrency   int
+	InputPrice, OutputPrice float64
+	MaxCost                 float64
+}
+
+// A Setter writes the guests of one folder.
+type Setter struct {
+	Options
+	client *chat.Client
+	ledger *ledger
+}
+
+// New checks the options, and reads what has been spent on the folder. It sends nothing.
+func New(o Options, folder string) (*Setter, error) {
+	for _, amount := range []float64{o.InputPrice, o.OutputPrice, o.MaxCost} {
+		if !(amount >= 0) || math.IsInf(amount, 0) {
+			return nil, fmt.Errorf("a price or a spending cap is a number of at least 0, not %v", amount)
+		}
+	}
+	if o.Attempts < 0 || o.Concurrency < 0 {
+		return nil, errors.New("attempts and concurrency cannot be negative")
+	}
+	o.Attempts, o.Concurrency = cmp.Or(o.Attempts, defaultAttempts), cmp.Or(o.Concurrency, defaultConcurrency)
+	if o.MaxCost > 0 {
+		o.Model.MaxTokens = cmp.Or(o.Model.MaxTokens, cappedTokens)
+	}
+	client, err := chat.New(o.Model)
+	if err != nil {
+		return nil, err
+	}
+	switch extra := gjson.ParseBytes(o.Model.ExtraBody); {
+	case o.MaxCost == 0:
+	case o.InputPrice+o.OutputPrice == 0:
+		return nil, errors.New("a spending cap needs prices; give --input-price and --output-price")
+	case extra.Get("max_tokens").Exists() || extra.Get("max_completion_tokens").Exists():
+		return nil, errors.New("a spending cap must know the token limit; give it with --max-tokens, not in the extra body")
+	}
+	ledger, err := openLedger(folder, o.MaxCost)
+	return &Setter{o, client, ledger}, err
+}
+
+// Job returns the setter as a run takes it. The server, limits and prices are not
+// part of its settings, so a run may be resumed with others.
+func (s *Setter) Job() job.Setter {
+	settings := model.Settings{Name: strings.TrimSpace(s.Model.Name), Temperature: s.Model.Temperature}
+	if jsontext.Valid(s.Model.ExtraBody) {
+		settings.ExtraBody = jsontext.Canonical(s.Model.ExtraBody)
+	}
+	return job.Setter{Name: "llm", Settings: asJSON(settings), Concurrency: s.Concurrency, Write: s.write}
+}
+
+// Spent totals every reply that was ever received for the folder.
+func (s *Setter) Spent() (chat.Usage, float64) { return s.ledger.totals() }
+
+// write judges the replies in a job's notes again before it pays for another, so a
+// resumed job reaches the same point for nothing.
+func (s *Setter) write(ctx context.Context, j job.Job, judge job.Judge) (bundle.Provenance, error) {
+	p := bundle.Provenance{Model: strings.TrimSpace(s.Model.Name)}
+	prompt, err := Assignment{j.Family, j.Size, j.Rules, j.Style, j.Passage}.Prompt()
+	if err != nil {
+		return p, err
+	}
+	notes, err := readNotes(j.Notes)
+	if err != nil {
+		return p, err
+	}
+	c := conversation{prompt: prompt}
+	for ; p.Attempts < max(s.Attempts, len(notes)); p.Attempts++ {
+		if p.Attempts < len(notes) {
+			err = s.ledger.record(notes[p.Attempts].payment)
+		} else {
+			notes, err = s.buy(ctx, j, c, notes)
+		}
+		if err != nil {
+			return p, err
+		}
+		n := notes[p.Attempts]
+		p.InputTokens, p.OutputTokens, p.Cost = p.InputTokens+int64(n.Prompt), p.OutputTokens+int64(n.Completion), round(p.Cost+n.Cost)
+		code, found := FindCode(n.Text)
+		switch {
+		case n.CutOff && !code.Closed:
+			c.slip = cutOff
+		case !found:
+			c.slip = noCode
+		default:
+			err := judge(ctx, job.Draft{Source: []byte(code.Source), Title: j.Passage.Title})
+			refusal, refused := errors.AsType[*job.Refusal](err)
+			if !refused {
+				p.Attempts++
+				return p, err
+			}
+			c = conversation{prompt: prompt, draft: code.Source, verdict: refusal.Reason}
+		}
+	}
+	if c.slip == cutOff {
+		c.slip += "; raise --max-tokens, or the server's context"
+	}
+	return p, &job.Refusal{Reason: cmp.Or(c.slip, c.verdict)}
+}
+
+// buy gets one more reply, and has it on disk before anything else is done with it.
+func (s *Setter) buy(ctx context.Context, j job.Job, c conversation, notes []note) ([]note, error) {
+	messages := c.messages()
+	size := 0
+	for _, m := range messages {
+		size += len(m.Content)
+	}
+	release, err := s.ledger.reserve(ctx, s.cost(chat.Usage{Prompt: size + templateTokens, Completion: s.Model.MaxTokens}))
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	reply, err := s.client.Complete(ctx, chat.Request{Messages: messages})
+	if errors.Is(err, chat.ErrTooLong) && c.draft != "" {
+		// There is no room for a repair, but there was for a first try.
+		size = len(c.prompt)
+		reply, err = s.client.Complete(ctx, chat.Request{Messages: []chat.Message{chat.User(c.prompt)}})
+	}
+	// A stop, unlike an error, lets the other jobs' replies arrive and be kept.
+	switch {
+	case errors.Is(err, chat.ErrTooLong):
+		return nil, fmt.Errorf("%w: %w; the prompt takes about %d tokens, besides --max-tokens", job.ErrStopped, err, size/bytesPerToken)
+	case err != nil && ctx.Err() == nil:
+		return nil, fmt.Errorf("%w: %w", job.ErrStopped, err)
+	case err != nil:
+		return nil, err
+	}
+	n := note{newPayment(s.Model.Name, reply, size), reply.Message.Content, reply.CutOff()}
+	n.Cost = s.cost(n.Usage)
+	notes = append(notes, n)
+	return notes, errors.Join(writeNotes(j.Notes, notes), s.ledger.record(n.payment))
+}
+
+func (s *Setter) cost(u chat.Usage) float64 {
+	return round((float64(float64(u.Prompt)*s.InputPrice) + float64(float64(u.Completion)*s.OutputPrice)) / 1e6)
+}
+
+// A conversation holds only the latest draft, so it does not grow with the attempts.
+type conversation struct {
+	prompt         string
+	draft, verdict string
+	// slip is what was wrong with a later reply that held no file.
+	slip string
+}
+
+func (c conversation) messages() []chat.Message {
+	messages := []chat.Message{chat.User(c.prompt)}
+	if c.draft != "" {
+		// The verdict quotes the guest's own output, so every line of it is marked as quoted.
+		report := "> " + strings.ReplaceAll(fmt.Sprintf("%.*s", mostReport, c.verdict), "\n", "\n> ")
+		messages = append(messages, chat.Assistant("```go\n"+strings.TrimSuffix(c.draft, "\n")+"\n```"),
+			chat.User("That guest was not admitted:\n\n"+report+"\n\nFind the cause, and mend it wherever it occurs. "+
+				"Reply with the whole corrected file in one fenced Go block."))
+	}
+	switch last := &messages[len(messages)-1]; c.slip {
+	case noCode:
+		last.Content += "\n\nOn your last try " + noCode + ". Start a block with ```go and `package main`, and put the whole file in it."
+	case cutOff:
+		last.Content += "\n\nOn your last try " + cutOff + ". Think briefly, write nothing outside the block, and keep the file short."
+	}
+	return messages
+}

@@ -1,0 +1,31 @@
+package setter
+
+import (
+	"context"
+
+	"github.com/orrery/orrery/runtime/model"
+	"github.com/orrery/orrery/setter/internal/llm"
+)
+
+// LLMOptions describes a language model as a setter. Only Model is required.
+type LLMOptions struct {
+	Model model.Settings
+	// Attempts bounds the replies for one bundle; zero means 3. Concurrency bounds
+	// the requests under way; zero means 4.
+	Attempts, Concurrency int
+	// InputPrice and OutputPrice are for a million tokens, in any one currency.
+	InputPrice, OutputPrice float64
+	// MaxCost, if set, caps what all runs into the folder spend together.
+	MaxCost float64
+}
+
+func generateWithLLM(ctx context.Context, o GenerateOptions) (Summary, error) {
+	setter, err := llm.New(llm.Options(*o.LLM), o.Out)
+	if err != nil {
+		return Summary{}, err
+	}
+	s, err := generate(ctx, o, setter.Job())
+	usage, cost := setter.Spent()
+	s.InputTokens, s.OutputTokens, s.Cost = int64(usage.Prompt), int64(usage.Completion), cost
+	return s, err
+}
