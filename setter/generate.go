@@ -73,6 +73,9 @@ type Summary struct {
 // Generate writes admitted bundles into a folder. Whatever stops it, finished work
 // is kept. A guest that is rejected is no error: it is listed in the summary.
 func Generate(ctx context.Context, o GenerateOptions) (Summary, error) {
+	if o.Out == "" {
+		return Summary{}, errors.New("a run needs a folder to write to")
+	}
 	if o.LLM != nil {
 		return generateWithLLM(ctx, o)
 	}
@@ -103,9 +106,6 @@ type outcome struct {
 }
 
 func generate(ctx context.Context, o GenerateOptions, setter job.Setter) (Summary, error) {
-	if o.Out == "" {
-		return Summary{}, errors.New("a run needs a folder to write to")
-	}
 	if err := o.Shard.Check(); err != nil {
 		return Summary{}, err
 	}
@@ -165,6 +165,9 @@ func (r *run) fill(ctx context.Context, o *order) (outcome, error) {
 	task, err := o.task()
 	if err != nil {
 		return outcome{}, err
+	}
+	if r.LLM != nil && !task.HasSignal() {
+		return outcome{}, fmt.Errorf("%s: no guest could be admitted, since the default policy is too near the optimum; use another instance or seed", o.name)
 	}
 	var admitted *bundle.Contents
 	var source []byte

@@ -2,6 +2,8 @@ package setter
 
 import (
 	"context"
+	"fmt"
+	"path/filepath"
 
 	"github.com/orrery/orrery/runtime/model"
 	"github.com/orrery/orrery/setter/internal/llm"
@@ -15,12 +17,17 @@ type LLMOptions struct {
 	Attempts, Concurrency int
 	// InputPrice and OutputPrice are for a million tokens, in any one currency.
 	InputPrice, OutputPrice float64
-	// MaxCost, if set, caps what all runs into the folder spend together.
+	// MaxCost, if set, caps what all runs into the folder spend together. Each shard has its own.
 	MaxCost float64
 }
 
 func generateWithLLM(ctx context.Context, o GenerateOptions) (Summary, error) {
-	setter, err := llm.New(llm.Options(*o.LLM), o.Out)
+	// Shards may share a folder, so each keeps its own account.
+	ledger := "spending.jsonl"
+	if o.Shard.Count > 0 {
+		ledger = fmt.Sprintf("spending-%d-of-%d.jsonl", o.Shard.Index, o.Shard.Count)
+	}
+	setter, err := llm.New(llm.Options(*o.LLM), filepath.Join(o.Out, ledger))
 	if err != nil {
 		return Summary{}, err
 	}

@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"math"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -21,7 +20,6 @@ import (
 )
 
 const (
-	ledgerFile = "spending.jsonl"
 	// No token is shorter than a byte, so a request has at most as many tokens as
 	// bytes, besides these that a chat template adds.
 	templateTokens = 512
@@ -64,8 +62,8 @@ type ledger struct {
 	settled chan struct{} // closed when one of them ends
 }
 
-func openLedger(folder string, cap float64) (*ledger, error) {
-	l := &ledger{path: filepath.Join(folder, ledgerFile), cap: cap, paid: map[string]bool{}, settled: make(chan struct{})}
+func openLedger(path string, cap float64) (*ledger, error) {
+	l := &ledger{path: path, cap: cap, paid: map[string]bool{}, settled: make(chan struct{})}
 	text, err := files.ReadText(l.path, recordLimit)
 	if errors.Is(err, fs.ErrNotExist) {
 		return l, nil

@@ -50,8 +50,8 @@ type Setter struct {
 	ledger *ledger
 }
 
-// New checks the options, and reads what has been spent on the folder. It sends nothing.
-func New(o Options, folder string) (*Setter, error) {
+// New checks the options, and reads what has been spent from the ledger's file. It sends nothing.
+func New(o Options, ledgerPath string) (*Setter, error) {
 	for _, amount := range []float64{o.InputPrice, o.OutputPrice, o.MaxCost} {
 		if !(amount >= 0) || math.IsInf(amount, 0) {
 			return nil, fmt.Errorf("a price or a spending cap is a number of at least 0, not %v", amount)
@@ -75,7 +75,7 @@ func New(o Options, folder string) (*Setter, error) {
 	case extra.Get("max_tokens").Exists() || extra.Get("max_completion_tokens").Exists():
 		return nil, errors.New("a spending cap must know the token limit; give it with --max-tokens, not in the extra body")
 	}
-	ledger, err := openLedger(folder, o.MaxCost)
+	ledger, err := openLedger(ledgerPath, o.MaxCost)
 	return &Setter{o, client, ledger}, err
 }
 

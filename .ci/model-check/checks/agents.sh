@@ -1,0 +1,27 @@
+# Rollouts and rehearsal. The scores are printed, and not judged.
+orrery generate --out envs --family stopping --count 1 --style commit=direct,lists=long,format=json
+
+rollout() {
+  orrery rollout envs --policy llm --model "$MODEL" --max-turns 2 --max-tokens 32 --temperature 0 \
+    --concurrency 1 --timeout 30m --retries 0 "$@"
+}
+
+exits 0 rollout --out played.jsonl --extra-body "$MUST_CALL"
+says '1 episode, [1-9][0-9]* steps?, mean reward'
+says '"tool_calls":\[\{"id":' played.jsonl
+
+exits 0 rollout --out rehearsed.jsonl --extra-body "$MUST_CALL" --rehearse 2
+says 'mean reward'
+
+exits 0 rollout --out imagined.jsonl --extra-body "$MUST_CALL" --rehearse-all
+says 'mean reward'
+exits 0 orrery fidelity imagined.jsonl --bundles envs
+
+for traces in played rehearsed imagined; do
+  exits 0 orrery replay $traces.jsonl --bundles envs
+done
+exits 0 orrery report played.jsonl rehearsed.jsonl imagined.jsonl --out report.html
+says stopping report.html
+
+OPENAI_API_KEY=wrong exits '[12]' rollout --out refused.jsonl
+says 'HTTP 401'
