@@ -26,6 +26,9 @@ import (
 	"github.com/orrery/orrery/runtime/trace"
 )
 
+// littleFuel stops a runaway in a millisecond or so.
+const littleFuel = 3_000_000
+
 type object = map[string]any
 
 // A fixture is a running server of two bundles: "knapsack", which is unruly, and "plain/stockroom".
@@ -54,8 +57,7 @@ func newFixture(t testing.TB, o Options) *fixture {
 		o.Bundles = bundles(t)
 	}
 	o.Listen, o.Traces = "127.0.0.1:0", cmp.Or(o.Traces, filepath.Join(t.TempDir(), "traces.jsonl"))
-	// A runaway is then stopped in a millisecond or so.
-	o.Sandbox.Limits.Fuel = 3_000_000
+	o.Sandbox.Limits.Fuel = littleFuel
 	ready, done := make(chan string, 1), make(chan error, 1)
 	o.Ready = func(url string, _ int) { ready <- url }
 	ctx, cancel := context.WithCancel(context.Background())

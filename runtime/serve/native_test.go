@@ -125,8 +125,9 @@ func TestBadRequestsNameTheirCause(t *testing.T) {
 	equal(t, "open", f.metric("orrery_episodes_open"), 1)
 }
 
-func TestOneSeedIsOneTaskHoweverItIsWritten(t *testing.T) {
-	servers := []*fixture{newFixture(t, Options{}), newFixture(t, Options{})}
+func TestOneSeedIsOneTaskInAnyProcessAndSpelling(t *testing.T) {
+	other, _ := newProcess(t)
+	servers := []*fixture{newFixture(t, Options{}), other}
 	record := func(f *fixture, body string) string {
 		path := f.start(body)
 		f.ok("POST "+path+"/outcome", nil)

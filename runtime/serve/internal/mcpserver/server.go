@@ -3,6 +3,7 @@ package mcpserver
 
 import (
 	"context"
+	"slices"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
@@ -17,6 +18,9 @@ const (
 	outcomeKey = "orrery/outcome"
 	requestKey = "orrery/request_id"
 )
+
+// sessionless is the first version of MCP that has no sessions.
+const sessionless = "2026-07-28"
 
 // An episodeOf gives a session's episode, which it may have to start.
 type episodeOf func(mcp.Session) (*store.Episode, error)
@@ -61,6 +65,9 @@ func (get episodeOf) complete(session mcp.Session, result mcp.Result) error {
 	case *mcp.InitializeResult:
 		fill = func(d store.Description) { r.Instructions, r.Meta = d.Instruction, mcp.Meta{traceKey: d.Trace} }
 	case *mcp.DiscoverResult:
+		if slices.Max(r.SupportedVersions) < sessionless {
+			return nil // the client will go on to a handshake, and its episode starts there
+		}
 		fill = func(d store.Description) { r.Instructions, r.Meta = d.Instruction, mcp.Meta{traceKey: d.Trace} }
 	case *mcp.GetPromptResult:
 		fill = func(d store.Description) {
