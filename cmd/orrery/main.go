@@ -46,6 +46,8 @@ func rootCommand() *cobra.Command {
 		auditCommand(),
 		buildCommand(),
 		censusCommand(),
+		demoCommand(),
+		evalCommand(),
 		execCommand(),
 		exportCommand(),
 		familiesCommand(),

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"github.com/orrery/orrery/internal/chat"
 	"github.com/orrery/orrery/runtime/rollout"
 )
 
@@ -28,15 +30,8 @@ func rolloutCommand() *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	required(cmd, "out")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		var err error
-		if o.Player, err = choice.player(); err != nil {
-			return err
-		}
 		o.Bundles = args[0]
-		show, finish := progress(cmd, "playing")
-		o.Progress = show
-		s, err := rollout.Run(cmd.Context(), o)
-		finish()
+		s, err := playRun(cmd, o, choice, "playing")
 		if err != nil {
 			return err
 		}
@@ -47,10 +42,26 @@ func rolloutCommand() *cobra.Command {
 		if s.Resumed > 0 {
 			printf(cmd, " (%d from before)", s.Resumed)
 		}
+		if choice.agent.Memory && s.Rewarded > 0 {
+			printf(cmd, "; cumulative regret %.3f (`orrery eval memory` sets it beside a run without memory)", float64(s.Rewarded)*(1-s.MeanReward))
+		}
 		printf(cmd, "\n")
 		return nil
 	}
 	return cmd
+}
+
+func playRun(cmd *cobra.Command, o rollout.Options, choice *playerChoice, doing string) (s rollout.Summary, err error) {
+	if o.Player, err = choice.player(); err != nil {
+		return s, err
+	}
+	show, finish := progress(cmd, doing)
+	defer finish()
+	o.Progress = show
+	if s, err = rollout.Run(cmd.Context(), o); errors.Is(err, chat.ErrOutage) {
+		err = fmt.Errorf("%w; %s kept, and the same command goes on from there", err, count(s.Episodes, "finished episode"))
+	}
+	return s, err
 }
 
 func summarise(s rollout.Summary) string {

@@ -5,6 +5,7 @@ package eval
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 
@@ -34,6 +35,21 @@ type Condition struct {
 	// Against names an earlier condition whose bundles match these one for one. The
 	// two play the same seeds, and the drop from that one is reported.
 	Against string
+}
+
+// Splits returns a condition for each split that the folder of a suite holds.
+func Splits(suite string) ([]Condition, error) {
+	var conditions []Condition
+	for _, split := range []string{"train", "held-out", "unseen"} {
+		dir := filepath.Join(suite, split)
+		if _, err := os.Stat(dir); err == nil {
+			conditions = append(conditions, Condition{Name: split, Bundles: dir})
+		}
+	}
+	if conditions == nil {
+		return nil, fmt.Errorf("%s: it has no train, held-out or unseen folder; make a suite with generate --suite paper", suite)
+	}
+	return conditions, nil
 }
 
 // A Row is the result of one condition on one family.

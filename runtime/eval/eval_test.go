@@ -2,7 +2,9 @@ package eval_test
 
 import (
 	"context"
+	"fmt"
 	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/orrery/orrery/internal/testbundle"
@@ -54,4 +56,22 @@ func TestAShiftIsMeasuredOnTheSameTasks(t *testing.T) {
 	testenv.Must(eval.Run(t.Context(), conditions, o))(t)
 	_, err := eval.Compare(filepath.Join(dir, "a"), o.Out)
 	testenv.WantError(t, err, "share no task")
+}
+
+func TestRegretAddsUpInTheOrderOfPlay(t *testing.T) {
+	dir := t.TempDir()
+	write := func(name string, taskAndReward ...float64) string {
+		text := ""
+		for pair := range slices.Chunk(taskAndReward, 2) {
+			text += fmt.Sprintf(`{"format":1,"bundle":"b","family":"f","task":%v,"score":0,"reward":%v}`+"\n", pair[0], pair[1])
+		}
+		return testenv.Write(t, filepath.Join(dir, name), text)
+	}
+	with := write("with", 1, 0, 2, 0.75, 3, 1)
+	got := testenv.Must(eval.Regrets(with, write("without", 3, 0.5, 1, 0.25, 2, 0)))(t)
+	if want := "[{1 f 1 0.75} {2 f 1.25 1.75} {3 f 1.25 2.25}]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+	_, err := eval.Regrets(with, write("other", 1, 0))
+	testenv.WantError(t, err, "in episode 2")
 }

@@ -1,0 +1,40 @@
+package eval
+
+import (
+	"fmt"
+
+	"github.com/orrery/orrery/runtime/internal/stats"
+)
+
+// A Regret is the reward that two runs have missed, summed up to one episode.
+type Regret struct {
+	Episode int     `json:"episode"`
+	Family  string  `json:"family"`
+	With    float64 `json:"with_memory"`
+	Without float64 `json:"without_memory"`
+}
+
+// Regrets follows a run with memory, in its order, beside the same run without.
+// An episode's regret is 1 less its reward.
+func Regrets(with, without string) ([]Regret, error) {
+	learning, err := stats.Read(with)
+	if err != nil {
+		return nil, err
+	}
+	control, err := stats.Read(without)
+	if err != nil {
+		return nil, err
+	}
+	key := func(s stats.Sample) string { return s.Bundle + s.Task }
+	_, twins := stats.Split(control, key)
+	var sum Regret
+	var regrets []Regret
+	for i, s := range learning {
+		if twins[key(s)] == nil {
+			return nil, fmt.Errorf("%s has no episode of the task that %s plays in episode %d", without, with, i+1)
+		}
+		sum = Regret{i + 1, s.Family, sum.With + 1 - s.Reward, sum.Without + 1 - stats.Mean(twins[key(s)], stats.Reward)}
+		regrets = append(regrets, sum)
+	}
+	return regrets, nil
+}
