@@ -64,6 +64,8 @@ func (x *examination) admit(pinned *mechanisms.Task) (bundle.Admission, error) {
 	if err := x.stages(x.load); err != nil {
 		return bundle.Admission{}, err
 	}
+	// A run admits thousands of modules, and plays none of them again.
+	defer x.guest.Module.Unload()
 	if pinned == nil {
 		return x.admitPlain()
 	}

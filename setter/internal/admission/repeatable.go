@@ -13,6 +13,11 @@ const shortReads, shortCalls = 3, 10
 
 // checkRepeatable plays a short episode on the compiler and on the interpreter.
 func (x *examination) checkRepeatable() error {
+	module, err := sandbox.Load(x.bundle.Wasm, sandbox.Interpreter, sandbox.Limits{})
+	if err != nil {
+		return err
+	}
+	defer module.Unload() // the environment shares its code
 	interpreted, err := episode.Load(x.ctx, x.bundle, episode.Options{Engine: sandbox.Interpreter})
 	if err != nil {
 		return err
