@@ -10,6 +10,8 @@ import (
 const (
 	// mostRandomMoves cuts a random play short. The other policies go to the end.
 	mostRandomMoves = 40
+	// longPlan is the most moves in an optimal plan for which the online policy plays fresh tasks.
+	longPlan = 100
 	// largestAmount bounds the search for the greatest amount that a move may take.
 	largestAmount = 1 << 40
 )
@@ -38,12 +40,16 @@ type round struct {
 	policy mechanisms.Policy
 	// spots is the number of places at which other moves are tried.
 	spots int
-	// calls asks for random calls at the middle spot, and odd ones as well at the first and last.
+	// calls asks for random calls in the middle of the play, and odd for odd ones at its first and last moves.
 	calls, odd bool
 }
 
 func (x *examination) playTask(task *mechanisms.Task, seed *uint64, thorough bool) error {
-	hidden := []round{{policy: mechanisms.Oracle}, {policy: mechanisms.Default}, {mechanisms.Online, 3, true, thorough}, {mechanisms.Random, 3, false, false}}
+	searching := round{policy: mechanisms.Online, spots: 3, calls: true, odd: thorough}
+	if seed != nil && len(task.Plan()) > longPlan {
+		searching.policy = mechanisms.Default // the online policy may solve the task again at every step
+	}
+	hidden := []round{{policy: mechanisms.Oracle}, {policy: mechanisms.Default}, searching, {policy: mechanisms.Random, spots: 3}}
 	o, err := x.playView(task, seed, mechanisms.Hidden, hidden)
 	if err != nil {
 		return err
