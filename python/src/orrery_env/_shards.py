@@ -1,5 +1,6 @@
 """The files of a sharded run: what goes to a worker, what comes back, and where it waits."""
 
+import argparse
 import filecmp
 import hashlib
 import json
@@ -25,6 +26,11 @@ class Job:
     """A command line, with all that it needs to run on another machine."""
 
     def __init__(self, command: Sequence[str | Path], flags: Sequence[str]) -> None:
+        parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+        parser.add_argument("--max-cost", type=float)
+        shared, flags = parser.parse_known_args(flags)
+        # The shards divide it. It is no part of the key, so a run can go on under a higher one.
+        self.max_cost: float | None = shared.max_cost
         self.inputs: Files = {}
         self.command = [self._carry(a) if isinstance(a, Path) else a for a in (*command, *_with_paths(flags))]
         self.env = {name: os.environ[name] for name in _FORWARDED if name in os.environ}
@@ -79,14 +85,17 @@ class Worker:
         if version != self._job.version:
             raise OrreryError("program", f"a node has {version}, and the driver has {self._job.version}")
 
-    def run(self, shard: str, so_far: Files) -> Result:
+    def run(self, index: int, count: int, so_far: Files) -> Result:
+        command = [*self._job.command, f"--shard={index}/{count}", "--out=made/out", "--json"]
+        if self._job.max_cost:
+            command.append(f"--max-cost={self._job.max_cost / count}")
         with tempfile.TemporaryDirectory(prefix="orrery-") as home:
             made = Path(home, "made")
             _write(Path(home), self._job.inputs)
             _write(made, so_far)
             # A worker has reserved one CPU.
             env = {**os.environ, **self._job.env, "GOMAXPROCS": "1"}
-            done = _run([*self._job.command, f"--shard={shard}", "--out=made/out", "--json"], cwd=home, env=env)
+            done = _run(command, cwd=home, env=env)
             error = _error(done)
             if error and error.code == "killed":
                 raise ChildProcessError(error.message)

@@ -128,7 +128,7 @@ def _dispatch(job: Job, staging: Staging, workers: int) -> Iterator[tuple[int, R
                     yield index, result
             while idle and queue:
                 actor, index = idle.pop(), queue.popleft()
-                busy[actor.run.remote(f"{index}/{staging.count}", staging.so_far(index))] = (actor, index)
+                busy[actor.run.remote(index, staging.count, staging.so_far(index))] = (actor, index)
     finally:
         for actor in [*idle, *(actor for actor, _ in busy.values())]:
             ray.kill(actor)

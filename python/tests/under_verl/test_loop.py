@@ -13,7 +13,6 @@ from verl.trainer.ppo.ray_trainer import compute_advantage
 from verl.utils.dataset.rl_dataset import RLHFDataset, collate_fn
 from verl.workers.rollout.replica import TokenOutput
 
-import orrery_env.verl  # noqa: F401
 import tiny
 from support import calls, orrery
 
