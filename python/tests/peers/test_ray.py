@@ -32,15 +32,18 @@ def notes():
     # By default Ray looks for cloud metadata services.
     if [name for _, name in socket.if_nameindex()] != ["lo"]:
         pytest.fail("Ray runs only where loopback is the only network; use scripts/loopback-only")
-    import ray
-    from ray.cluster_utils import Cluster
-
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
         shim = Path(folder, "orrery")
         shim.write_text(SHIM.format(notes=folder, program=program()))
         shim.chmod(0o755)
         patch.setenv("ORRERY_PROGRAM", str(shim))
         patch.setenv("PYTHONPATH", os.pathsep.join(sys.path))
+        # Ray keeps a token in the home folder, and would otherwise look for a route out.
+        patch.setenv("HOME", folder)
+        patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
+        import ray
+        from ray.cluster_utils import Cluster
+
         cluster = Cluster()
         try:
             for node in ("first", "second"):

@@ -16,8 +16,8 @@ from orrery_env.recipes import grpo
 from orrery_env.trl import environment_factory, reward
 from support import orrery, read_lines
 
-CPU = {"use_cpu": True, "bf16": False, "gradient_checkpointing": False, "report_to": "none", "disable_tqdm": True}
-SHORT = {"max_completion_length": 400, "max_tool_calling_iterations": 3}
+CPU = {"use_cpu": True, "bf16": False, "report_to": "none", "disable_tqdm": True}
+SHORT = {"max_completion_length": 600, "max_tool_calling_iterations": 6}
 
 
 @pytest.fixture
@@ -47,7 +47,7 @@ def test_the_defaults_are_the_papers():
 
 def test_orrerys_rewards_reach_the_loss(suite, caller, losses, tmp_path):
     options = {"suite": suite, "model_name_or_path": caller, "output_dir": tmp_path, "reward": "score", **CPU, **SHORT}
-    options |= {"max_steps": 3, "prompts": 2, "num_generations": 4, "learning_rate": 1e-4, "temperature": 0.8}
+    options |= {"max_steps": 3, "prompts": 2, "num_generations": 4, "learning_rate": 1e-4, "temperature": 0.7}
     grpo.main([f"--{name}={value}" for name, value in options.items()])
 
     # The server's own record says what each advantage must be.

@@ -93,7 +93,12 @@ class Run:
 
     def evaluate(self) -> dict[str, Any]:
         """Play the pinned tasks of each split but `train`, and return the mean rewards."""
-        return {name: self._evaluate(name, bundles) for name, bundles in self.splits.items()}
+        # TRL names a completions table by its step, so this one would replace the last step's.
+        logging, self.trainer.log_completions = self.trainer.log_completions, False
+        try:
+            return {name: self._evaluate(name, bundles) for name, bundles in self.splits.items()}
+        finally:
+            self.trainer.log_completions = logging
 
     def _evaluate(self, name: str, bundles: Sequence[Bundle]) -> dict[str, Any]:
         self._rewards.clear()
