@@ -30,6 +30,9 @@ func rolloutCommand() *cobra.Command {
 	asJSON := jsonFlag(cmd)
 	required(cmd, "out")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if choice.agent.Memory && o.Shard.Count > 1 {
+			return errors.New("--memory plays its episodes in sequence, so it cannot be sharded")
+		}
 		o.Bundles = args[0]
 		s, err := playRun(cmd, o, choice, "playing")
 		if err != nil {

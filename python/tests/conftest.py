@@ -48,6 +48,7 @@ class Relay(http.server.BaseHTTPRequestHandler):
             self.server.lost += 1
             return
         self.send_response(answer.status)
+        self.send_header("Content-Length", len(data))
         self.end_headers()
         self.wfile.write(data)
 

@@ -81,8 +81,7 @@ def lp(v: Values, rules: Rules) -> float:
 def qp(v: Values, rules: Rules) -> float:
     """Climb the net return with SLSQP."""
     rate, curvature, overlap, budget, penalty = (
-        np.array(v.get(key, 0)) / 1000
-        for key in ("rate", "curvature", "overlap", "budget", "penalty")
+        np.array(v.get(key, 0)) / 1000 for key in ("rate", "curvature", "overlap", "budget", "penalty")
     )
     a, b = np.array(v["pairs"]).T
     cap = np.array(v["cap"]) / 1000 if rules["caps"] == "yes" else np.inf

@@ -87,7 +87,7 @@ class Worker:
 
     def run(self, index: int, count: int, so_far: Files) -> Result:
         command = [*self._job.command, f"--shard={index}/{count}", "--out=made/out", "--json"]
-        if self._job.max_cost:
+        if self._job.max_cost is not None:
             command.append(f"--max-cost={self._job.max_cost / count}")
         with tempfile.TemporaryDirectory(prefix="orrery-") as home:
             made = Path(home, "made")

@@ -24,7 +24,11 @@ class Model(http.server.BaseHTTPRequestHandler):
                 self.server.plan = self.server.plans.pop()
             message["content"] = "Done."
             for tool, arguments in self.server.plan[turn : turn + 1]:
-                call = {"id": f"c{turn}", "type": "function", "function": {"name": tool, "arguments": json.dumps(arguments)}}
+                call = {
+                    "id": f"c{turn}",
+                    "type": "function",
+                    "function": {"name": tool, "arguments": json.dumps(arguments)},
+                }
                 message |= {"content": None, "tool_calls": [call]}
         self.send_response(200)
         self.send_header("Content-Type", "application/json")
@@ -44,7 +48,9 @@ def rows(suite, tmp_path_factory):
         model.plans = [best, best[-1:]]
         threading.Thread(target=model.serve_forever, daemon=True).start()
         endpoint = ["--model", "script", "--base-url", f"http://127.0.0.1:{model.server_port}/v1", "--concurrency", 1]
-        orrery("rollout", bundle, "--policy", "llm", "--rehearse-all", "--repeat", 2, *endpoint, "--out", folder / "traces")
+        orrery(
+            "rollout", bundle, "--policy", "llm", "--rehearse-all", "--repeat", 2, *endpoint, "--out", folder / "traces"
+        )
         model.shutdown()
     orrery("export", folder / "traces", "--format", "rehearsal", "--out", folder / "rows")
     return folder / "rows"
@@ -57,7 +63,9 @@ def test_a_step_follows_both_roles_advantages(rows, caller, tmp_path):
 
     tokenizer = AutoTokenizer.from_pretrained(caller)
     tokenized = list(rehearsal.read(rows, tokenizer))
-    assert {(r["role"], r["advantage"] > 0) for r in tokenized} == {(r, up) for r in ("act", "rehearse") for up in (True, False)}
+    assert {(r["role"], r["advantage"] > 0) for r in tokenized} == {
+        (r, up) for r in ("act", "rehearse") for up in (True, False)
+    }
 
     # The same step by hand, with transformers' own loss over each row's completion.
     expected = AutoModelForCausalLM.from_pretrained(caller)
@@ -65,7 +73,9 @@ def test_a_step_follows_both_roles_advantages(rows, caller, tmp_path):
         labels = row["ids"].clone()
         labels[: -row["written"]] = -100
         written = tokenizer.decode(row["ids"][-row["written"] :])
-        assert written.startswith(source["completion"][0].get("content") or "<tool_call>") and written.endswith("<|im_end|>")
+        assert written.startswith(source["completion"][0].get("content") or "<tool_call>") and written.endswith(
+            "<|im_end|>"
+        )
         (expected(row["ids"][None], labels=labels[None]).loss * source["advantage"] / len(tokenized)).backward()
     trained = AutoModelForCausalLM.from_pretrained(tmp_path)
     assert expected.lm_head.weight.grad.abs().max() > 0.01
