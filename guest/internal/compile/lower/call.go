@@ -37,8 +37,8 @@ func (f *function) callClosure(callee *function, closure *ir.Expr, args value) v
 
 // keepResults copies the bulky results of a call before anything can overwrite them.
 func (f *function) keepResults(v *ssa.Call, results value) value {
-	if len(*v.Referrers()) == 0 {
-		return nil
+	if len(*v.Referrers()) == 0 || f.isPassedOn(v) {
+		return results
 	}
 	tuple, ok := v.Type().(*types.Tuple)
 	if !ok {
@@ -53,6 +53,16 @@ func (f *function) keepResults(v *ssa.Call, results value) value {
 		i += s.width()
 	}
 	return results
+}
+
+// isPassedOn reports whether the result of v is stored or returned at once, and not used again.
+func (f *function) isPassedOn(v *ssa.Call) bool {
+	next := f.ahead()[0]
+	if isA[*ssa.FieldAddr](next) || isA[*ssa.IndexAddr](next) {
+		next = f.ahead()[1]
+	}
+	use, _ := soleUse[ssa.Instruction](v)
+	return use == next && !f.done[next] && (isA[*ssa.Store](next) || isA[*ssa.Return](next) && f.frame == nil)
 }
 
 func (f *function) callRuntime(name string, args ...*ir.Expr) value {

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"go/token"
 	"go/types"
 	"slices"
 
@@ -24,6 +25,9 @@ const (
 	programStack = 2 << 20
 	firstHeap    = 4 << 10 // the least room for the heap at the start
 )
+
+// maxBody is the largest function that the sandbox takes.
+const maxBody = 512 << 10
 
 func (p *program) stackSize() uint32 {
 	if p.reactor {
@@ -60,7 +64,14 @@ func (p *program) link() []byte {
 		f.Index = uint32(len(m.Imports) + i)
 	}
 	for _, f := range defined {
-		m.Funcs = append(m.Funcs, f.Encode(m))
+		code := f.Encode(m)
+		if len(code.Body) > maxBody {
+			if p.position = token.NoPos; f.source != nil {
+				p.at(f.source.Pos())
+			}
+			panic(refusal{"function " + f.Name + " compiles to more than 512 KiB", "split it, or build long tables in a loop"})
+		}
+		m.Funcs = append(m.Funcs, code)
 	}
 	for _, f := range p.table {
 		m.Table = append(m.Table, f.Index)
