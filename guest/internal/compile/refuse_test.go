@@ -78,4 +78,7 @@ func TestSourceAsEditorsSaveIt(t *testing.T) {
 			t.Errorf("%q gives another module", source)
 		}
 	}
+	if d := refuse(t, strings.ReplaceAll(clean, "\n", "\r"))[0]; !strings.Contains(d.Message, "carriage returns") {
+		t.Errorf("got %s", d)
+	}
 }

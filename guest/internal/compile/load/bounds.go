@@ -1,6 +1,7 @@
 package load
 
 import (
+	"bytes"
 	"fmt"
 	"go/ast"
 	"go/token"
@@ -21,6 +22,8 @@ const (
 func checkText(report *Report) bool {
 	if len(report.source) > MaxSource {
 		report.Add(0, fmt.Sprintf("the source is larger than %d KiB", MaxSource>>10), "build long tables in a loop")
+	} else if bytes.ContainsRune(report.source, '\r') && !bytes.ContainsRune(report.source, '\n') {
+		report.Add(0, "the lines end in carriage returns alone", "save the file with LF or CRLF line endings")
 	}
 	return len(report.list) == 0
 }
