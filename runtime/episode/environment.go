@@ -3,7 +3,6 @@
 package episode
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -23,13 +22,9 @@ import (
 	"github.com/orrery/orrery/sandbox"
 )
 
-const (
-	defaultArguments = 64 << 10
-	defaultCalls     = 10_000
-	// recentTasks is how many tasks an environment remembers, since a group of
-	// rollouts starts the same one many times over.
-	recentTasks = 8
-)
+// recentTasks is how many tasks an environment remembers, since a group of
+// rollouts starts the same one many times over.
+const recentTasks = 8
 
 // Options says how a bundle is run. The zero value is wazero with the default limits.
 type Options struct {
@@ -80,10 +75,10 @@ func Open(ctx context.Context, path string, options Options) (*Environment, erro
 // Load validates and meters a bundle's guest, and asks it for its tools.
 func Load(ctx context.Context, b *bundle.Bundle, options Options) (*Environment, error) {
 	e := &Environment{id: b.ID, manifest: b.Manifest, limits: withDefaults(options.Limits), pinnedJSON: b.Task, index: map[string]int{}}
-	if e.limits.Arguments < 0 || e.limits.Calls < 0 {
-		return nil, errors.New("a limit cannot be negative")
+	err := checkLimits(e.limits)
+	if err != nil {
+		return nil, err
 	}
-	var err error
 	if m := &e.manifest; m.Family != "" {
 		if e.family, err = catalogue.Lookup(m.Family); err != nil {
 			return nil, err
@@ -112,14 +107,6 @@ func Load(ctx context.Context, b *bundle.Bundle, options Options) (*Environment,
 func newCache[K comparable, V any](size int) *lru.Cache[K, V] {
 	cache, _ := lru.New[K, V](size) // it fails only for a size below 1
 	return cache
-}
-
-func withDefaults(l trace.Limits) trace.Limits {
-	d := sandbox.DefaultLimits()
-	l.Fuel, l.Memory, l.Depth = cmp.Or(l.Fuel, d.Fuel), cmp.Or(l.Memory, d.Memory), cmp.Or(l.Depth, d.Depth)
-	l.Output, l.Module = cmp.Or(l.Output, d.Output), cmp.Or(l.Module, d.Module)
-	l.Arguments, l.Calls = cmp.Or(l.Arguments, defaultArguments), cmp.Or(l.Calls, defaultCalls)
-	return l
 }
 
 // IsFault reports whether an error is the guest's own failure, such as a trap

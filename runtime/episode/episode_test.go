@@ -85,6 +85,12 @@ func TestTheCallLimitEndsAnEpisode(t *testing.T) {
 	}
 }
 
+func TestLimitsHaveACeiling(t *testing.T) {
+	limits := trace.Limits{Limits: sandbox.Limits{Fuel: 1 << 60}}
+	_, err := episode.Load(t.Context(), testbundle.Make(t, testbundle.Unruly(t)), episode.Options{Limits: limits})
+	testenv.WantError(t, err, "limit on fuel must be from 1 to")
+}
+
 func TestAForkIsIndependent(t *testing.T) {
 	env := unruly(t)
 	ep, straight := start(t, env), start(t, env)

@@ -55,14 +55,14 @@ var (
 	aside      = regexp.MustCompile(`(?i)\([^)]*\)|\b(except|excluding|excluded|without|not|other than)\b[^.;]*`)
 	wordOrStop = regexp.MustCompile(`[\pL\pN'’-]+|[^\s]`)
 	catchAll   = regexp.MustCompile(`^((All )?Other |Miscellaneous )+`)
-	plainTitle = regexp.MustCompile(`^\pL[\pL\pN ,'’/-]{2,99}$`)
+	plainTitle = regexp.MustCompile(`^\pL[\pL\pN ,'’/-]{2,}$`)
 	bracketed  = regexp.MustCompile(`\s*\([^)]*\)`)
 )
 
 func vocabularyOf(p corpus.Passage) vocabulary {
 	var v vocabulary
 	title := catchAll.ReplaceAllString(bracketed.ReplaceAllString(strings.ReplaceAll(p.Title, "&", "and"), ""), "")
-	if plainTitle.MatchString(title) {
+	if len(title) <= 100 && plainTitle.MatchString(title) {
 		v.trade = title
 	}
 	if v.goods = goodsIn(p.Text); len(v.goods) > 0 {

@@ -1,0 +1,47 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/orrery/orrery/internal/testenv"
+)
+
+const beMain = "ORRERY_TEST_MAIN"
+
+// TestMain lets the test binary stand in for the command, so that tests can run it as a process.
+func TestMain(m *testing.M) {
+	if os.Getenv(beMain) != "" {
+		main()
+	}
+	os.Exit(m.Run())
+}
+
+// process returns the command for a line of words. Its PATH is empty, so it has no Go toolchain.
+func process(t *testing.T, line string) *exec.Cmd {
+	cmd := exec.CommandContext(t.Context(), testenv.Must(os.Executable())(t), strings.Fields(line)...)
+	cmd.Env = []string{beMain + "=1", "PATH=", "TMPDIR=" + os.TempDir()}
+	return cmd
+}
+
+// orrery runs a line with the given input, checks its exit status and that its
+// output or errors say each of says, and returns its output.
+func orrery(t *testing.T, line, input string, status int, says ...string) string {
+	t.Helper()
+	var stdout, stderr strings.Builder
+	cmd := process(t, line)
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(input), &stdout, &stderr
+	err := cmd.Run()
+	all := stdout.String() + stderr.String()
+	if cmd.ProcessState.ExitCode() != status {
+		t.Fatalf("orrery %s: want status %d, got %v and\n%.2000s", line, status, err, all)
+	}
+	for _, part := range says {
+		if !strings.Contains(all, part) {
+			t.Errorf("orrery %s: want %q in\n%.2000s", line, part, all)
+		}
+	}
+	return stdout.String()
+}
