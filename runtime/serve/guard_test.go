@@ -69,6 +69,10 @@ func TestRequestsAreBounded(t *testing.T) {
 		r.Body.Close()
 		equal(t, path, r.StatusCode, http.StatusRequestEntityTooLarge)
 	}
+	g := &gym{fixture: f}
+	g.must("seed_session", nil)
+	equal(t, "a large call", g.must("echo", large).status, http.StatusRequestEntityTooLarge)
+	equal(t, "the next call", g.must("touch", nil).Raw, `"done"`)
 	_, err := f.dial("/ws").try(large)
 	equal(t, "the socket's status", websocket.CloseStatus(err), websocket.StatusMessageTooBig)
 	f.fails("413 too_large", "POST "+f.start(nil)+"/snapshot", nil)
@@ -79,6 +83,7 @@ func TestBadOptionsAreRefused(t *testing.T) {
 	for says, o := range map[string]Options{
 		"at least 16":      {Bundles: dir, SnapshotKey: "short"},
 		"negative":         {Bundles: dir, Idle: -1},
+		"not a bundle":     {Bundles: "openapi.json"},
 		"holds no":         {Bundles: t.TempDir()},
 		"not a trace file": {Bundles: dir, Traces: dir + "/knapsack.orrery"},
 	} {

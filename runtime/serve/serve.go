@@ -98,7 +98,7 @@ func serve(ctx, guests context.Context, o Options) error {
 	connections, hangUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer hangUp()
 	server := &http.Server{
-		Handler:           guard(o.Token, o.MaxBody, routes(connections, s, &o)),
+		Handler:           routes(connections, s, &o),
 		BaseContext:       func(net.Listener) context.Context { return connections },
 		ReadHeaderTimeout: headerTimeout,
 		IdleTimeout:       o.Idle,
@@ -152,8 +152,8 @@ func MCP(ctx context.Context, o Options, setup episode.Setup, in io.Reader, out 
 	if err != nil {
 		return trace.Outcome{}, err
 	}
-	if ctx.Err() != nil {
-		stopped = nil
+	if stopped != nil && ctx.Err() == nil {
+		return outcome.Outcome, fmt.Errorf("the client's stream of MCP messages broke off: %w", stopped)
 	}
-	return outcome.Outcome, stopped
+	return outcome.Outcome, nil
 }

@@ -43,18 +43,35 @@ func Register(mux *http.ServeMux, s *store.Store) {
 // Sessions answers every POST that carries a session's cookie, and passes on the rest.
 func Sessions(s *store.Store, rest http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		cookie, err := r.Cookie(cookieName)
-		if err != nil || r.Method != http.MethodPost {
+		id, turn, ok := readCookie(r)
+		if !ok {
 			rest.ServeHTTP(w, r)
 			return
 		}
-		id, count, _ := strings.Cut(cookie.Value, ".")
-		turn, _ := strconv.Atoi(count)
-		// Gym may keep only the last response's cookies, so a failure sets it too.
-		setCookie(w, id, turn+1)
 		reply, err := server{s}.inSession(r, id, turn)
 		wire.Answer(w, reply, err)
 	})
+}
+
+// KeepCookie renews a session's cookie on every response, refusals included: Gym may
+// keep only the last response's cookies.
+func KeepCookie(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if id, turn, ok := readCookie(r); ok {
+			setCookie(w, id, turn+1)
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+func readCookie(r *http.Request) (id string, turn int, ok bool) {
+	cookie, err := r.Cookie(cookieName)
+	if err != nil || r.Method != http.MethodPost {
+		return "", 0, false
+	}
+	id, count, _ := strings.Cut(cookie.Value, ".")
+	turn, _ = strconv.Atoi(count)
+	return id, turn, true
 }
 
 func setCookie(w http.ResponseWriter, id string, turn int) {

@@ -82,12 +82,11 @@ func (srv *server) share(s *session, requestID string) (*session, error) {
 	return s, nil
 }
 
-// dropEnded makes room by forgetting sessions whose reward has been paid, since
-// clients of POST /reset have no way to close one.
+// dropEnded makes room by forgetting the sessions that are paid and will never be closed.
 func (srv *server) dropEnded() (dropped bool) {
 	for _, s := range srv.sessions {
 		if s.mu.TryLock() {
-			if s.paid {
+			if s.neverClosed && s.paid {
 				srv.forget(s)
 				dropped = true
 			}
@@ -132,6 +131,7 @@ func (srv *server) reset(r *http.Request) (any, error) {
 	if s.id != "" {
 		return s.reset(body, requestID)
 	}
+	s.neverClosed = true
 	shared, err := srv.share(s, requestID)
 	if err != nil {
 		return nil, err

@@ -28,7 +28,9 @@ type session struct {
 	address store.Setup
 	// id is empty unless the session is shared, and createdBy is the ID of the request that shared it.
 	id, createdBy string
-	idle          idle.Timer
+	// neverClosed marks a session of POST /reset, whose client has no way to close it.
+	neverClosed bool
+	idle        idle.Timer
 
 	mu sync.Mutex
 	// startsItself is set until the first episode of a session whose client need not reset.

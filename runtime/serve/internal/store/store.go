@@ -73,6 +73,12 @@ func Open(ctx context.Context, c Config) (*Store, error) {
 		return nil, err
 	}
 	s.first = s.library.Files()[0].Name
+	// A folder's bundles are loaded as they are asked for, and one that is bad spoils no other.
+	if s.Count() == 1 {
+		if _, err := s.library.Load(ctx, s.first, c.Sandbox); err != nil {
+			return nil, err
+		}
+	}
 	if s.recorder, err = openRecorder(c.Traces); err != nil {
 		return nil, err
 	}
