@@ -68,7 +68,7 @@ function heading(e, d) {
   for (const name of ["utility", "optimum", "default"]) if (d[name] !== null) facts.push(`${name} ${d[name]}`);
   if (d.tokens.input) facts.push(`${d.tokens.input} tokens in, ${d.tokens.output} out`);
   const parts = [element("h3", "", `${e.name}, played by ${index.series[e.series]}`), element("p", "quiet", facts.join(" · "))];
-  if (d.plan) parts.push(element("div", "quiet", "Optimal plan"), element("pre", "plan", d.plan.join("  ")));
+  if (d.plan) parts.push(element("div", "quiet", "Optimal plan"), element("pre", "plan", d.plan.map((move) => move.replaceAll(" ", "\u00a0")).join("  ")));
   if (d.state) parts.push(element("div", "quiet", "Final state"), element("pre", "", JSON.stringify(d.state)));
   return parts;
 }

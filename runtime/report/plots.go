@@ -48,7 +48,7 @@ func plotMeans(all []series, rows []row) (template.URL, error) {
 	}
 	c.NominalX(families...)
 	if len(families) > 6 {
-		c.X.Tick.Label.Rotation, c.X.Tick.Label.XAlign, c.X.Tick.Label.YAlign = 0.6, draw.XRight, draw.YCenter
+		c.X.Tick.Label.Rotation, c.X.Tick.Label.XAlign, c.X.Tick.Label.YAlign = 0.6, draw.XRight, draw.YTop
 	}
 	c.X.Min, c.X.Max, c.Y.Max = -0.5, float64(len(families))-0.5, 1
 	return c.image()
