@@ -1,4 +1,5 @@
 # Rollouts and rehearsal. The scores are printed, and not judged.
+# MUST_CALL also empties the replies to requests with no tools, so the fidelity means nothing.
 orrery generate --out envs --family stopping --count 1 --style commit=direct,lists=long,format=json
 
 rollout() {
