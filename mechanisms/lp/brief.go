@@ -12,7 +12,7 @@ func (r rules) brief() mechanisms.Brief {
 	b := mechanisms.Brief{
 		Game: r.game(),
 		Public: []mechanisms.Field{
-			{Name: "estimate", Doc: fmt.Sprintf("for each product, its estimated margin, in money for one whole unit; unless the values are stated to be the true ones, the true margin may be up to %d%% lower or higher", noise)},
+			{Name: "estimate", Doc: fmt.Sprintf("for each product, its estimated margin, in money for one whole unit; the true margin may be up to %d%% lower or higher", noise)},
 			{Name: "usage", Doc: "usage[product][resource]: the units of the resource that one unit of the product uses"},
 			{Name: "supply", Doc: "supply[period][resource]: the whole units of the resource that arrive at the start of the period"},
 			{Name: "demand", Doc: "demand[period][product]: the most whole units of the product that may be made in the period"},

@@ -18,7 +18,7 @@ func (r rules) brief() mechanisms.Brief {
 		Game: r.game(),
 		Public: []mechanisms.Field{
 			{Name: "budget", Doc: "one number: the most that can be spent on all channels together, in thousandths"},
-			{Name: "estimate", Doc: fmt.Sprintf("for each channel, its estimated rate, in thousandths; unless the values are stated to be the true ones, the true rate may be up to %d%% lower or higher", noise)},
+			{Name: "estimate", Doc: fmt.Sprintf("for each channel, its estimated rate, in thousandths; the true rate may be up to %d%% lower or higher", noise)},
 			{Name: "curvature", Doc: "for each channel, how fast its return falls off, in thousandths"},
 			{Name: "pairs", Doc: "a list of [a, b]: the indices of two channels that overlap; channels that are not paired do not", Structural: true},
 			{Name: "overlap", Doc: "for each entry of pairs, how much the two channels take from each other, in thousandths"},

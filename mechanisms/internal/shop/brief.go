@@ -38,7 +38,7 @@ func (g Game) story() string {
 		add("If it finishes after due[j], it is charged weight[j] × (finish time − due[j]); at or before due[j] it is charged nothing.")
 	}
 	if g.Dues {
-		horizon = "the latest due time plus " + horizon
+		horizon = "the latest due time of any job plus " + horizon
 	}
 	if g.Chains {
 		add("Some jobs form chains: if after[j] is not -1, job j cannot run until job after[j] has run. Other jobs may run between them.")
@@ -60,7 +60,7 @@ func (g Game) fields() []mechanisms.Field {
 		weight = "for each job, its cost for each time unit that it is late"
 	}
 	fields := []mechanisms.Field{
-		{Name: "estimate", Doc: fmt.Sprintf("for each job, its estimated duration; unless the values are stated to be the true ones, the true duration may be up to %d%% shorter or longer", noise)},
+		{Name: "estimate", Doc: fmt.Sprintf("for each job, its estimated duration; the true duration may be up to %d%% shorter or longer", noise)},
 		{Name: "weight", Doc: weight},
 	}
 	if g.Chains {

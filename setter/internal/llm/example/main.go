@@ -164,7 +164,7 @@ func drive(move string, args []int, results []string) *guest.Call {
 		calls = append(calls, guest.Call{Tool: "phone_ahead", Arguments: fairArgs{fairs[args[0]].id}})
 	case "sell":
 		calls = append(calls, guest.Call{Tool: "draft_sale", Arguments: saleArgs{args[0]}})
-		if draft == args[0] { // A refused draft must not lead to confirming an older one.
+		if draft != 0 && draft == args[0] { // A refused draft must not lead to confirming an older one.
 			calls = append(calls, guest.Call{Tool: "confirm_sale"})
 		}
 	case "next":

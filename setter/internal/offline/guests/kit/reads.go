@@ -124,7 +124,7 @@ func Catalogue(columns string, standing func(i int) string, fields func(i int) [
 	Listing("{list}_{items}", "[[Lists|Shows]] the {items}, each with "+columns+" and status.", "[[All|The]] {items}",
 		func() int { return Items.Len }, row)
 	guest.Tool("{get}_{item}", guest.Read, "Shows one {item}[['s record| in full]], with its {party}.", OnItem(func(i int) (any, error) {
-		return present("[[Here is the record.|The record was found.]]", append(row(i), TextField("{party}", parties.Key(i%parties.Len))), nil), nil
+		return present("[[Here is the record.|This is what is on file.]]", append(row(i), TextField("{party}", parties.Key(i%parties.Len))), nil), nil
 	}))
 	guest.Tool("{search}_{items}", guest.Read, "[[Finds|Lists]] the {items} whose name or status [[contains|holds]] some text.", func(a searchArgs) (any, error) {
 		var found []int

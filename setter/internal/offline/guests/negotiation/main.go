@@ -74,11 +74,11 @@ func start() string {
 	return "You need " + kit.Several(task.Lots, "{lots}") + " of {good}, and " + kit.Several(kit.Items.Len, "{items}") + " have one each, all alike. " +
 		"[[Your goal is to|You are asked to]] get them at the lowest total cost within " + kit.Several(task.Rounds, "rounds") + ". In each round you may make one offer, or wait.\n\n" +
 		"Each {item} has a secret floor, equally likely to lie anywhere in a known range, and a known step. " +
-		"[[prices=concede?The least that it accepts is its floor in the last round, and one step more for each round before that|The least that it accepts is its floor in the first round, and one step more with each round after that]], " +
+		"[[prices=concede?The least that it accepts is its floor plus one step for each of your rounds that is still to come after this one|The least that it accepts is its floor in the first round, and one step more with each round after that]], " +
 		"but never more than its list price. If you offer at least that much, you buy the {lot} at the price that you offered. " +
-		"If you offer less, you lose only the round, and the {item} names a counter-offer: the least that it would have accepted, rounded up to a multiple of " +
-		kit.Money.Of(task.Tick) + " or to its list price if that is lower. A counter-offer is not held for later, and nothing that you do changes what {a item} accepts." +
-		"[[patience=limited? Each {item} also has a secret last round, in a known range, after which it leaves without notice; an offer made later wastes the round.|]]\n\n" +
+		"If you offer less, you lose only the round, and the {item} names a counteroffer: the least that it would have accepted, rounded up to a multiple of " +
+		kit.Money.Of(task.Tick) + " or to its list price if that is lower. A counteroffer is not held for later, and nothing that you do changes what {a item} accepts." +
+		"[[patience=limited? Each {item} also has a secret last round, in a known range, which does not affect its prices; after it the {item} leaves without notice, and an offer made later wastes the round.|]]\n\n" +
 		"{enquire}_{item} shows {a item}'s floor[[patience=limited? and last round|]], for " + kit.Money.Of(task.Fee) + ". It takes no time.\n\n" +
 		"The job ends when you have all that you need or the rounds run out. Then, or if you stop sooner, each missing {lot} costs " + kit.Money.Of(task.Penalty) + "."
 }
@@ -132,7 +132,7 @@ func exchangeRow(n int) []kit.Field {
 	e := exchanges[n]
 	return []kit.Field{
 		kit.NumberField("round", e.round+1), kit.TextField("{item}", kit.Items.Key(e.seller)), kit.Money.As("offer", e.price),
-		kit.TextField("answer", [...]string{"no", "yes", "missing"}[e.outcome]), kit.Money.As("counteroffer", e.counter).OnlyIf(e.outcome == refused),
+		kit.TextField("answer", [...]string{"no", "yes", "gone"}[e.outcome]), kit.Money.As("counteroffer", e.counter).OnlyIf(e.outcome == refused),
 	}
 }
 

@@ -15,7 +15,7 @@ var Portions = kit.Unit{Plural: "{portions}", Scale: Milli}
 // PortionArgs give an amount to one {item}.
 type PortionArgs struct {
 	kit.ItemArgs
-	Amount float64 `json:"{amount}" doc:"How many {portions}, to at most three decimals." min:"0.001"`
+	Amount float64 `json:"{amount}" doc:"How many {portions}, which is rounded to three decimals." min:"0.001"`
 }
 
 // Put returns the arguments that make a move, or nil if none do.
