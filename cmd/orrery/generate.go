@@ -69,7 +69,11 @@ func generateCommand() *cobra.Command {
 
 func printGenerated(cmd *cobra.Command, out string, s setter.Summary) {
 	for _, r := range s.Rejects {
-		reason, _, _ := strings.Cut(r.Reason, "\n")
+		reason := r.Reason
+		if r.Failures != nil {
+			reason = r.Failures.Error() // the setter may have been told less
+		}
+		reason, _, _ = strings.Cut(reason, "\n")
 		printf(cmd, "rejected %s: %s\n", r.Name, reason)
 	}
 	printf(cmd, "%s: %s admitted", out, count(s.Admitted, "bundle"))

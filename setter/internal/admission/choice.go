@@ -133,14 +133,15 @@ func (s *session) checkOptions(before *episode.Episode, steps []trace.Step, move
 		}
 		parameters := s.x.guest.Tools[at].Schema
 		for _, name := range slices.Sorted(maps.Keys(parameters.Properties)) {
+			if slices.Contains(parameters.Required, name) {
+				continue
+			}
 			var arguments map[string]json.RawMessage
 			if err := json.Unmarshal(step.Arguments, &arguments); err != nil {
 				return err
 			}
 			_, passed := arguments[name]
 			switch {
-			case slices.Contains(parameters.Required, name):
-				continue
 			case passed:
 				delete(arguments, name)
 			case parameters.Properties[name].Type == "boolean" && s.x.values[name] == nil:

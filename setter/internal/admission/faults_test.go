@@ -53,8 +53,14 @@ var faults = []variant{
 	{name: "a driver that never stops", guest: "scheduling", edits: edit("call -= r.calls()", "call = 0"), gate: Runs, says: "return nil"},
 
 	{name: "no purchase without an appraisal", guest: "knapsack", edits: edit("func buy(i int) (any, error) {", `func buy(i int) (any, error) { if !records[i].known { return nil, rebuke("Appraise it first.") }`), gate: Optimum, says: "Appraise it first", calls: 1},
+	{
+		name: "a move needs a read that its driver does not make", guest: "qp", gate: Optimum, says: "Read the terms", calls: 1,
+		edits: edit("func conditions() []field {", "func conditions() []field { briefed = true", "func fund(i, amount int) (any, error) {",
+			`func fund(i, amount int) (any, error) { if !briefed { return nil, rebuke("Read the terms first.") }`),
+		extra: "var briefed bool",
+	},
 	{name: "a schema that is too tight", guest: "inventory", edits: edit(`to order." min:"1"`, `to order." min:"1" max:"35"`), gate: Optimum, says: "from 1 to 35", calls: 1},
-	{name: "swapped arguments", guest: "facility", edits: edit(`"assign", c, i)`, `"assign", i, c)`), gate: Optimum, says: "assign("},
+	{name: "a code is passed as an index", guest: "facility", edits: edit(`"assign", c, i)`, `"assign", c, items.First+i)`), gate: Optimum, says: "assign("},
 	{name: "the list price cannot be offered", guest: "negotiation", edits: edit("a.Price > task.List[i]", "a.Price >= task.List[i]"), gate: Band, says: "default policy", calls: 1},
 
 	{name: "an off-by-one stock", guest: "inventory", edits: edit("stock += ordered", "stock += ordered - 1"), gate: Faithful, says: `"stock" is`, calls: 1},

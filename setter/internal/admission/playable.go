@@ -161,7 +161,7 @@ func (d disclosure) made() trace.Step { return d.records[len(d.records)-1].steps
 func (s *session) disclosures(found map[string][]disclosure) {
 	told, listed := map[int64]bool{0: true}, map[string]bool{}
 	records := s.records()
-	for r, rec := range records[:len(records)-1] {
+	for r, rec := range records[:max(len(records)-1, 0)] {
 		for i, step := range rec.steps {
 			if step.Move == nil || len(step.Revealed) == 0 {
 				continue

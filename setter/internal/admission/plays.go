@@ -82,6 +82,11 @@ func (x *examination) playView(task *mechanisms.Task, seed *uint64, view mechani
 	}
 	for i, r := range rounds {
 		s := o.read.fork()
+		if r.spots == 0 {
+			// In a rollout these policies read nothing, so no move may depend on a read.
+			s = o.begun.fork()
+			s.seen = o.read.seen
+		}
 		if err := s.follow(r, plans[i], borrowed); err != nil {
 			return nil, err
 		}
@@ -99,8 +104,7 @@ func (s *session) follow(r round, plan []mechanisms.Move, borrowed map[string][]
 	last := len(plan) - 1
 	spots := []int{last / 2, last, 0}[:r.spots]
 	for i, move := range plan {
-		spot := slices.Contains(spots, i)
-		if spot {
+		if slices.Contains(spots, i) {
 			if err := s.tryMoves(move, borrowed); err != nil {
 				return err
 			}
@@ -121,7 +125,7 @@ func (s *session) follow(r round, plan []mechanisms.Move, borrowed map[string][]
 				return err
 			}
 		}
-		if err := s.do(action{move: move, vary: spot}); err != nil {
+		if err := s.do(action{move: move}); err != nil {
 			return err
 		}
 	}

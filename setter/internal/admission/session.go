@@ -37,8 +37,6 @@ type action struct {
 	move      mechanisms.Move
 	tool      string
 	arguments []byte
-	// vary asks for the move's calls to be tried with other optional arguments too.
-	vary bool
 }
 
 var readAll = action{move: mechanisms.NewMove(abi.ReadAll)}
@@ -212,7 +210,7 @@ func (s *session) checkMade(a action, before *episode.Episode, steps []trace.Ste
 	}
 	s.x.tally.moves++
 	s.x.noteMove(a.move, steps)
-	if err := s.checkChoice(before, steps, a.move); err != nil || !a.vary {
+	if err := s.checkChoice(before, steps, a.move); err != nil {
 		return err
 	}
 	return s.checkOptions(before, steps, a.move)
