@@ -41,8 +41,10 @@ func TestASocketAnswersEveryMessage(t *testing.T) {
 	s.send(reset(nil))
 	// A model's nonsense is answered, and counts.
 	has(t, s.send(step(object{"type": "function", "name": "ship"})), "data.observation.result.is_error", "true", "data.observation.error", "null")
+	nan := s.send(`{"type": "step", "data": {"tool_name": "ship", "arguments": {"item": "a \"NaN", "quantity": -Infinity}}}`)
+	has(t, nan, "data.observation.result.is_error", "true")
 	has(t, s.send(object{"type": "mcp", "data": rpc("tools/call", object{"name": "list_stock"})}), "type", `"mcp"`, "data.result.data.bolts", "40")
-	has(t, s.send(step(object{"type": "quit"})), "data.reward", "null", "data.metadata.calls", "2", "data.metadata.state.stock.bolts", "40")
+	has(t, s.send(step(object{"type": "quit"})), "data.reward", "null", "data.metadata.calls", "3", "data.metadata.state.stock.bolts", "40")
 	_, err := s.try(object{"type": "close"})
 	equal(t, "the closing status", websocket.CloseStatus(err), websocket.StatusNormalClosure)
 }

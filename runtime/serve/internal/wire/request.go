@@ -11,6 +11,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,13 +64,31 @@ func Parse(text []byte) (gjson.Result, error) {
 	case jsontext.DeeperThan(text, nesting):
 		return gjson.Result{}, store.Failf(store.Invalid, "the request nests more than %d levels deep", nesting)
 	case !jsontext.Valid(text):
-		return gjson.Result{}, store.Failf(store.Invalid, "the request is not JSON in UTF-8")
+		if text = quoteNonFinite(text); !jsontext.Valid(text) {
+			return gjson.Result{}, store.Failf(store.Invalid, "the request is not JSON in UTF-8")
+		}
 	}
 	v := gjson.ParseBytes(text)
 	if !v.IsObject() {
 		return v, store.Failf(store.Invalid, "the request must be a JSON object")
 	}
 	return v, nil
+}
+
+var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+
+// quoteNonFinite makes strings of the NaN and Infinity that Python passes on from a
+// model. They are then a wrong argument, where a failure would void the model's episode.
+func quoteNonFinite(text []byte) []byte {
+	if !bytes.Contains(text, []byte("NaN")) && !bytes.Contains(text, []byte("Infinity")) {
+		return text
+	}
+	return stringOrNonFinite.ReplaceAllFunc(text, func(token []byte) []byte {
+		if token[0] == '"' {
+			return token
+		}
+		return jsontext.AppendString(nil, string(token))
+	})
 }
 
 // Only refuses an object with other keys than these, since a misspelled seed would
