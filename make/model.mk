@@ -4,8 +4,8 @@ LLAMA_SERVER ?= .tools/llama/bin/llama-server
 MODEL_GGUF := .tools/smollm2-135m.gguf
 
 # CHECKS=setter runs one check; THREADS=2 gives the server more cores.
-model-check: build $(LLAMA_SERVER) $(MODEL_GGUF)
-	.ci/model-check/run bin/orrery $(LLAMA_SERVER) $(MODEL_GGUF) $(CHECKS)
+model-check: .tools/orrery $(LLAMA_SERVER) $(MODEL_GGUF)
+	.ci/model-check/run .tools/orrery $(LLAMA_SERVER) $(MODEL_GGUF) $(CHECKS)
 
 .tools/llama/bin/llama-server:
 	@command -v micromamba >/dev/null || { echo "needs micromamba, or LLAMA_SERVER set to the path of llama-server"; exit 1; }

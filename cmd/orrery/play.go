@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 
@@ -65,10 +66,12 @@ func playCommand() *cobra.Command {
 			return err
 		}
 		var s seat = pipeSeat{cmd}
+		input := files.Text(cmd.InOrStdin())
 		if isTerminal(cmd.InOrStdin()) && isTerminal(cmd.OutOrStdout()) {
-			s = terminalSeat{cmd}
+			// Looking for a byte-order mark would hold back a first line as short as "?".
+			s, input = terminalSeat{cmd}, cmd.InOrStdin()
 		}
-		stopped := converse(cmd, ep, s)
+		stopped := converse(cmd, ep, s, input)
 		// An interrupted play is kept too, as quitting.
 		t, err := ep.Trace(context.WithoutCancel(cmd.Context()))
 		if err != nil {
@@ -160,14 +163,14 @@ type seat interface {
 	finish(trace.Outcome) error
 }
 
-func converse(cmd *cobra.Command, ep *episode.Episode, s seat) error {
+func converse(cmd *cobra.Command, ep *episode.Episode, s seat, input io.Reader) error {
 	if err := s.begin(ep); err != nil {
 		return err
 	}
 	// Reading cannot be cancelled, so it goes on beside the wait for an interrupt.
 	lines, done := make(chan string), make(chan struct{})
 	defer close(done)
-	scanner := bufio.NewScanner(files.Text(cmd.InOrStdin()))
+	scanner := bufio.NewScanner(input)
 	scanner.Buffer(nil, lineLimit)
 	go func() {
 		defer close(lines)

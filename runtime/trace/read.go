@@ -1,6 +1,7 @@
 package trace
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -78,6 +79,9 @@ func Read(r io.Reader) iter.Seq2[*Trace, error] {
 func Decode(text []byte) (*Trace, error) {
 	if jsontext.DeeperThan(text, nesting) {
 		return nil, fmt.Errorf("not a trace: it nests more than %d levels deep", nesting)
+	}
+	if bytes.HasPrefix(text, []byte("[")) {
+		return nil, errors.New("not a trace but a JSON array; put one episode on each line, as `jq -c '.[]'` does")
 	}
 	t := new(Trace)
 	err := json.Unmarshal(text, t)

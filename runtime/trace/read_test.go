@@ -36,6 +36,7 @@ func TestABadFileIsNamedWithItsCause(t *testing.T) {
 		"\n":                          "holds no episodes",
 		minimal + "\n" + minimal[:40]: "episode 2: the file is cut short",
 		`{"id":"562119"}`:             "episode 1: not a trace",
+		"[" + minimal + "]":           "one episode on each line",
 		"period,demand":               "episode 1: invalid character",
 		`{"format":2,"steps":"new"}`:  "use a newer Orrery",
 		strings.Replace(minimal, `"arguments":{},`, "", 1): "step 1 has no arguments",
