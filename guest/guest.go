@@ -82,6 +82,9 @@ func Start[T any](f func(T) string) {
 // as JSON, or the error's text. A call that returns an error without having made
 // a move is rolled back.
 func Tool[A, R any](name string, kind Kind, description string, f func(A) (R, error)) {
+	// What JSON works out about a type is then done once, and shared by all episodes.
+	_, _ = json.Marshal((*A)(nil))
+	_, _ = json.Marshal((*R)(nil))
 	tools = append(tools, tool{name, kind, description, reflect.TypeFor[A](), func(input []byte) (any, error) {
 		var arguments A
 		if err := json.Unmarshal(input, &arguments); err != nil {

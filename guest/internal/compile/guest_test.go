@@ -66,6 +66,19 @@ func TestCollectionKeepsStateAndBoundsTheImage(t *testing.T) {
 	}
 }
 
+func TestReadingLeavesLittleInTheImage(t *testing.T) {
+	e := begin(t, programLimits)
+	e.call(batch, `{"n":20}`)
+	e.call(dump, "{}")
+	e.call(waste, "{}")
+	live := e.state.Size()
+	for range 20 {
+		if e.call(dump, "{}"); e.state.Size() > live+1024 {
+			t.Fatalf("the image grew from %d bytes to %d", live, e.state.Size())
+		}
+	}
+}
+
 func BenchmarkCall(b *testing.B) {
 	e := begin(b, sandbox.Limits{})
 	e.call(batch, `{"n":40}`)

@@ -93,7 +93,7 @@ func (p *program) inlineCost(callee *ssa.Function) int {
 		return cost
 	}
 	p.costs[callee] = neverInline // if it is recursive, or the test below fails
-	if len(callee.Blocks) != 1 || len(callee.FreeVars) > 0 {
+	if len(callee.Blocks) != 1 || len(callee.FreeVars) > 0 || directive(callee, "orrery:widenames") != nil {
 		return neverInline
 	}
 	for _, instruction := range callee.Blocks[0].Instrs {
@@ -185,7 +185,7 @@ func (f *function) inline(callee *ssa.Function, args value) value {
 func (p *program) closureShape(code *ssa.Function) *shape {
 	var bindings []types.Type
 	for _, v := range code.FreeVars {
-		bindings = append(bindings, v.Type())
+		bindings = append(bindings, outline(v.Type()))
 	}
 	return p.record(bindings)
 }

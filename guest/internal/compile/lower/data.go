@@ -20,7 +20,11 @@ const (
 	scratchA    = 32 // flat values go here on their way to a runtime function
 	scratchB    = 64
 	emptyObject = 96 // the address of everything that has no size
-	firstData   = 100
+
+	// Small package variables lie together, so that a call changes few blocks of the state.
+	firstVariable = 100
+	maxVariable   = 80
+	firstData     = 1024
 )
 
 const (
@@ -31,6 +35,7 @@ const (
 // data is the static part of memory. It is kept in chunks, as most of a large array is never written.
 type data struct {
 	size    uint32
+	packed  uint32 // the end of the small variables
 	chunks  map[uint32]*[chunkSize]byte
 	pooled  map[string]uint32
 	globals map[*ssa.Global]uint32
@@ -47,7 +52,7 @@ type root struct {
 
 func newData() data {
 	return data{
-		size: firstData, zerosSize: scratchA,
+		size: firstData, packed: firstVariable, zerosSize: scratchA,
 		chunks: map[uint32]*[chunkSize]byte{}, pooled: map[string]uint32{}, globals: map[*ssa.Global]uint32{},
 	}
 }
@@ -112,7 +117,20 @@ func (d *data) zero(size uint32) uint32 {
 
 // variable returns the address of a new static variable.
 func (d *data) variable(s *shape) uint32 {
-	address := d.allocate(s.size)
+	return d.addRoot(d.allocate(s.size), s)
+}
+
+// packageVariable is variable for one that calls are likely to write.
+func (d *data) packageVariable(s *shape) uint32 {
+	address := alignUp(d.packed, s.align)
+	if s.size == 0 || s.size > maxVariable || address+s.size > firstData {
+		return d.variable(s)
+	}
+	d.packed = address + s.size
+	return d.addRoot(address, s)
+}
+
+func (d *data) addRoot(address uint32, s *shape) uint32 {
 	if s.pointers {
 		d.roots = append(d.roots, root{address, s})
 	}
@@ -143,7 +161,7 @@ func (d *data) segments() []wasm.Segment {
 func (p *program) global(g *ssa.Global) uint32 {
 	if p.data.globals[g] == 0 {
 		p.at(g.Pos())
-		p.data.globals[g] = p.data.variable(p.pointee(g.Type()))
+		p.data.globals[g] = p.data.packageVariable(p.pointee(g.Type()))
 	}
 	return p.data.globals[g]
 }

@@ -2,11 +2,13 @@ package lower
 
 import (
 	"encoding/binary"
+	"go/ast"
 	"go/types"
 	"math"
 	"reflect"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // The sizes of runtime.Type and runtime.Field.
@@ -46,6 +48,18 @@ func (p *program) descriptor(s *shape) uint32 {
 	return s.descriptor
 }
 
+// outline returns a type that is laid out and collected as t is. All funcs have
+// one outline, so closures and variables share their descriptors.
+func outline(t types.Type) types.Type {
+	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
+		return types.NewPointer(outline(pointer.Elem()))
+	}
+	if _, ok := t.Underlying().(*types.Signature); ok {
+		return types.NewSignatureType(nil, nil, nil, nil, nil, false)
+	}
+	return t
+}
+
 // namedDescriptor is descriptor for a type whose name may be printed.
 func (p *program) namedDescriptor(s *shape) uint32 {
 	s.visible = true
@@ -77,6 +91,23 @@ func (p *program) hasEncodingMethod(t types.Type) bool {
 	for method := range p.SSA.MethodSets.MethodSet(t).Methods() {
 		if name := method.Obj().Name(); strings.HasPrefix(name, "Marshal") || strings.HasPrefix(name, "Unmarshal") || name == "IsZero" {
 			return true
+		}
+	}
+	return false
+}
+
+// hasWideNames reports whether a field has a name or a json tag that is not ASCII.
+// If none has, a function marked //orrery:widenames returns zeros, and its tables stay out of the state.
+func (p *program) hasWideNames() bool {
+	for node := range ast.Preorder(p.File) {
+		if syntax, ok := node.(*ast.StructType); ok {
+			u := p.Info.TypeOf(syntax).Underlying().(*types.Struct)
+			for i := range u.NumFields() {
+				names := u.Field(i).Name() + reflect.StructTag(u.Tag(i)).Get("json")
+				if strings.ContainsFunc(names, func(r rune) bool { return r > unicode.MaxASCII }) {
+					return true
+				}
+			}
 		}
 	}
 	return false

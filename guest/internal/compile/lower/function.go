@@ -126,6 +126,10 @@ func (f *function) lowerBody() {
 		f.Return(f.intrinsic(source, ir.GetAll(f.Params))...)
 		return
 	}
+	if directive(source, "orrery:widenames") != nil && !f.p.hasWideNames() {
+		f.Return(ir.Zeros(f.Results)...)
+		return
+	}
 	f.p.reorder(source)
 	f.bindParams(source, ir.GetAll(f.Params))
 	if len(source.FreeVars) > 0 {

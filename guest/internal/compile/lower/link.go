@@ -90,9 +90,11 @@ func (p *program) layOutMemory(m *wasm.Module) {
 	heapTop, heapEnd := variable("heapTop"), variable("heapEnd")
 	if p.reactor {
 		var list []uint32
+		var size uint32
 		for _, r := range p.data.roots {
-			list = append(list, r.address, p.descriptor(r.shape))
+			list, size = append(list, r.address, p.descriptor(p.shapeOf(outline(r.shape.typ)))), size+r.shape.size
 		}
+		p.data.putWords(variable("rootBytes"), size)
 		start := p.data.allocate(uint32(4 * len(list)))
 		p.data.putWords(start, list...)
 		p.data.putWords(variable("roots"), start)

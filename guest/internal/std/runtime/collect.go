@@ -7,6 +7,9 @@ package runtime
 // pointers need no special care and the unreachable part of an object is freed.
 // It marks words in one bitmap and the places of heap pointers in another, then
 // slides the marked words down. A word's new address is the count of marks below it.
+//
+// Most of what a call allocates is garbage when it returns. If no word of the older
+// heap looks like a pointer to it, it is collected alone, and the older heap is not traced.
 
 // A root is a static variable that holds pointers.
 type root struct {
@@ -28,11 +31,16 @@ const (
 	groupSize = 256
 
 	// minGarbage keeps small heaps from being collected after every call.
-	minGarbage = 6 << 10
+	minGarbage = 3 << 10
+
+	// The young heap is collected once it is this fraction of what must be searched first.
+	youngShare = 4
 )
 
 var (
 	roots, rootsEnd Address // set by the compiler
+	rootBytes       uint32  // their total size, likewise
+	young           Address // where the older heap ends; no object lies across it
 	collectAt       Address
 
 	// The collector's tables lie above the heap.
@@ -47,26 +55,38 @@ func trailingZeros(uint64) uint64
 
 // endCall leaves nothing in memory but live data and a bounded amount of garbage.
 func endCall() {
-	if heapTop > collectAt {
-		collect()
-		collectAt = heapTop + max((heapTop-heapStart)/4*3, minGarbage)
-	}
 	Clear(global(stackMark), heapStart-global(stackMark))
 	setGlobal(stackMark, heapStart)
+	if heapTop-young < (young-heapStart+rootBytes)/youngShare && young != 0 {
+		return // too little to pay for the search
+	}
+	switch {
+	case young != 0 && young <= collectAt && !mayPointToYoung(heapStart, young):
+		collect()
+	case heapTop > collectAt:
+		young = heapStart
+		collect()
+		collectAt = heapTop + max((heapTop-heapStart)/2, minGarbage)
+	}
+	young = Alloc(0)
 }
 
+// collect frees the garbage above young. Of what lies below, only roots may point there.
+//
 //go:noinline
 func collect() {
-	// Only slots covers static data. The other tables are offset to start at the heap.
-	first, end := heapStart/groupSize*8, (heapTop/groupSize+2)*8
+	// Only slots covers static data. The other tables are offset to start at young.
+	first, end := young/groupSize*8, (heapTop/groupSize+2)*8
 	slots = Alloc(end)
 	marks = Alloc(end-first) - first
 	bases = Alloc(end-first) - first
 	bottom := heapTop
 	spans = bottom
+	var static Address // the end of the roots that were scanned
 	for r := roots; r < rootsEnd; r += rootSize {
-		if a, t := At[root](r).address, At[root](r).typ; mayPointToHeap(a, a+t.Size) {
+		if a, t := At[root](r).address, At[root](r).typ; mayPointToYoung(a, a+t.Size) {
 			scan(a, t)
+			static = max(static, a+t.Size)
 		}
 	}
 	for spans > bottom {
@@ -79,22 +99,30 @@ func collect() {
 			scan(a, s.typ)
 		}
 	}
-	top := heapStart
+	top := young
 	for i := first; i < end; i += 8 {
 		*At[Address](bases + i) = top
 		top += 4 * uint32(onesCount(*At[uint64](marks + i)))
 	}
-	forwardPointers(0, stackLimit/groupSize*8)
+	forwardPointers(0, (static+groupSize-1)/groupSize*8)
 	forwardPointers(first, end)
 	slide(first, end)
 	Clear(top, heapTop-top)
 	heapTop = top
 }
 
-// mayPointToHeap rules out, cheaply, the many tables that point only to static data.
-func mayPointToHeap(a, end Address) bool {
-	for start := heapStart; a < end; a += 4 {
-		if *At[Address](a) >= start {
+// mayPointToYoung reports whether any word from start to end, whatever its type,
+// lies between young and heapTop. It may also look at the 28 bytes before start.
+func mayPointToYoung(start, end Address) bool {
+	// Addresses have 31 bits, so the top bit of each half can take the result of a comparison.
+	const halves = 1<<32 | 1
+	const tops = halves << 31
+	from, to := tops-uint64(young)*halves, tops+uint64(heapTop)*halves
+	for end > start {
+		end -= 32
+		words := At[[4]uint64](end)
+		d, c, b, a := words[3]&^tops, words[2]&^tops, words[1]&^tops, words[0]&^tops
+		if ((from+a)&(to-a)|(from+b)&(to-b)|(from+c)&(to-c)|(from+d)&(to-d))&tops != 0 {
 			return true
 		}
 	}
@@ -108,7 +136,7 @@ func scan(a Address, t *Type) {
 			t, a := At[Field](f).Type, a+At[Field](f).Offset
 			if t.Kind == kindString {
 				keep(a, At[Slice](a).Len)
-			} else if t.Flags&hasPointers != 0 {
+			} else if t.Flags&hasPointers != 0 && (t.Size > 4 || *At[Address](a) >= young) {
 				scan(a, t)
 			}
 		}
@@ -124,7 +152,7 @@ func scan(a Address, t *Type) {
 		}
 	case kindFunc:
 		// A closure is a table index, its own type, and its bindings.
-		if closure := *At[Address](a); closure >= heapStart {
+		if closure := *At[Address](a); closure >= young {
 			t = *At[*Type](closure + 4)
 			follow(a, t.Size, t)
 		}
@@ -182,7 +210,7 @@ func bit(a Address) uint64 { return 1 << (a / 4 & 63) }
 // keep notes the pointer at slot and marks size bytes where it points. It reports
 // whether any of them were not marked before.
 func keep(slot Address, size uint32) bool {
-	return *At[Address](slot) >= heapStart && mark(slot, size)
+	return *At[Address](slot) >= young && mark(slot, size)
 }
 
 func mark(slot Address, size uint32) bool {
@@ -218,7 +246,7 @@ func forwardPointers(first, end uint32) {
 
 // slide moves each run of marked words to its new place.
 func slide(first, end uint32) {
-	to, start := heapStart, heapStart
+	to, start := young, young
 	var inside uint64 // all ones within a run
 	for i := first; i < end; i += 8 {
 		set := *At[uint64](marks + i)

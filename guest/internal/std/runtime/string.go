@@ -30,7 +30,7 @@ func concat(a Address, n uint32, b Address, m uint32) (Address, uint32) {
 	if m == 0 {
 		return a, n
 	}
-	if a+n != heapTop {
+	if a+n != heapTop || a < young {
 		a = cloneBytes(a, n)
 	}
 	if heapTop += m; heapTop > heapEnd {

@@ -33,6 +33,8 @@ var (
 	inner   [8]*int // interior pointers
 	tails   [8][]int
 	words   [4]string
+	notes   [3]*lot
+	pinned  = make([][]int, 1)
 	seeds   = []*lot{{code: "static"}, {}}
 	last    error
 	random  = uint64(1)
@@ -79,12 +81,24 @@ func add(code string, n int) {
 	seeds[1].next, last = l, fmt.Errorf("%s: %w", code, errors.New(words[0]))
 }
 
+// note changes only package variables, so its garbage is collected without the older heap.
+func note(code string, n int) int {
+	text := strings.Repeat(code, 200)
+	l := &lot{code: text[n%50:][:9], tags: []string{code}, next: lots[code], extra: map[*int]string{inner[0]: code}}
+	l.total = func() int { return n + len(l.code) }
+	notes[n%3], tails[n%8] = l, []int{n, n + 1, n + 2}[n%4:]
+	return len(text)
+}
+
 type churnArgs struct {
 	N int `json:"n" doc:"The number of the call."`
 }
 
 func churn(a churnArgs) (int, error) {
 	code := "lot-" + strconv.Itoa(draw(120))
+	if a.N%64 >= 32 {
+		return note(code, a.N), nil
+	}
 	remove(code)
 	if draw(5) > 0 {
 		add(code, a.N)
@@ -105,6 +119,13 @@ func dump(struct{}) ([]string, error) {
 		lines = append(lines, line)
 	}
 	sort.Strings(lines)
+	for _, l := range notes {
+		if l != nil {
+			for key, code := range l.extra.(map[*int]string) {
+				lines = append(lines, fmt.Sprint(l.code, l.tags, l.next != nil, l.total(), *key, code, l.extra.(map[*int]string)[key]))
+			}
+		}
+	}
 	for _, p := range inner {
 		lines = append(lines, strconv.Itoa(*p))
 	}
@@ -138,7 +159,8 @@ func init() {
 		}
 		return len(lots), nil
 	})
-	guest.Tool("waste", guest.Read, "Makes enough garbage for a collection.", func(struct{}) (int, error) {
+	guest.Tool("waste", guest.Read, "Makes the whole heap be collected.", func(struct{}) (int, error) {
+		pinned[0] = make([]int, 1)
 		return len(strings.Repeat("x", 1<<20)), nil
 	})
 }

@@ -385,12 +385,39 @@ func (p *plan) find(name string) *field {
 		}
 	}
 	for i := range p.fields {
-		if strings.EqualFold(p.fields[i].name, name) {
+		if foldsToASCII(name, p.fields[i].name) || foldsToAny(name, p.fields[i].name) {
 			return &p.fields[i]
 		}
 	}
 	return nil
 }
+
+// foldsToASCII is strings.EqualFold where name is ASCII, which takes no tables.
+func foldsToASCII(key, name string) bool {
+	for _, r := range key {
+		switch r {
+		case '\u212a': // the kelvin sign
+			r = 'k'
+		case '\u017f': // the long s
+			r = 's'
+		}
+		if name == "" || r >= 0x80 || lower(byte(r)) != lower(name[0]) {
+			return false
+		}
+		name = name[1:]
+	}
+	return name == ""
+}
+
+func lower(c byte) byte {
+	if 'A' <= c && c <= 'Z' {
+		return c | 0x20
+	}
+	return c
+}
+
+//orrery:widenames
+func foldsToAny(key, name string) bool { return strings.EqualFold(key, name) }
 
 func (d *decoder) object(v reflect.Value, p *plan) {
 	for d.more() {

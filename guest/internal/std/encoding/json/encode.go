@@ -22,30 +22,15 @@ type encoder struct {
 // cycleDepth is how deep a value must be before the search for cycles begins.
 const cycleDepth = 24
 
-// idle is kept between calls, so that a call allocates only its result.
-var idle *encoder
-
-// keptBuffer bounds what idle adds to an episode's state.
-const keptBuffer = 512
-
 func Marshal(v any) ([]byte, error) { return marshal(v, false) }
 
-func marshal(v any, rawHTML bool) (out []byte, err error) {
-	e := idle
-	if idle = nil; e == nil {
-		e = &encoder{}
+// marshal keeps no buffer between calls: garbage that nothing points to never reaches an episode's state.
+func marshal(v any, rawHTML bool) ([]byte, error) {
+	e := &encoder{buf: make([]byte, 0, 128), rawHTML: rawHTML}
+	if e.dynamic(reflect.ValueOf(v)); e.err != nil {
+		return nil, e.err
 	}
-	e.rawHTML = rawHTML
-	e.dynamic(reflect.ValueOf(v))
-	out, err = e.buf, e.err
-	*e, idle = encoder{}, e
-	if cap(out) <= keptBuffer {
-		e.buf, out = out[:0], []byte(host.String(out))
-	}
-	if err != nil {
-		return nil, err
-	}
-	return out, nil
+	return e.buf, nil
 }
 
 // put has a branch so that it is not inlined, which would cost kilobytes.

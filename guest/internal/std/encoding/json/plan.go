@@ -165,7 +165,7 @@ func (f *field) readTag(tag string, kind reflect.Kind) {
 		if r < 0x7f {
 			valid = valid && r >= ' ' && r != '"' && r != '\'' && r != '\\' && r != '`'
 		} else {
-			valid = valid && (unicode.IsLetter(r) || unicode.IsDigit(r))
+			valid = valid && isAlphanumeric(r)
 		}
 	}
 	if valid {
@@ -185,6 +185,9 @@ func (f *field) readTag(tag string, kind reflect.Kind) {
 		}
 	}
 }
+
+//orrery:widenames
+func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // jsonTag finds the value of the key json among a tag's key:"value" pairs.
 func jsonTag(tag string) string {
