@@ -90,6 +90,13 @@ func openLibrary(importPath string) (*library, error) {
 	return open.(func() (*library, error))()
 }
 
+// preloadLibrary parses a package on another core. Any error waits for openLibrary.
+func preloadLibrary(importPath string) {
+	if _, begun := libraries.Load(importPath); !begun && importPath != "unsafe" {
+		go func() { _, _ = openLibrary(importPath) }()
+	}
+}
+
 func parseLibrary(importPath string) (*library, error) {
 	lib := &library{path: importPath, members: map[string][]*declaration{}}
 	tree, _ := locate(importPath)
@@ -104,6 +111,9 @@ func parseLibrary(importPath string) (*library, error) {
 		}
 		file := &libraryFile{syntax: syntax, imports: importNames(syntax)}
 		lib.files = append(lib.files, file)
+		for _, imported := range file.imports {
+			preloadLibrary(imported)
+		}
 		for _, decl := range syntax.Decls {
 			lib.index(file, decl)
 		}

@@ -29,6 +29,7 @@ type Program struct {
 func Load(filename string, source []byte) (*Program, *Report, error) {
 	report := &Report{filename: filename, source: source}
 	files := token.NewFileSet()
+	preloadLibrary("runtime")
 	file := parse(files, report)
 	if file == nil {
 		return nil, report, nil
@@ -43,18 +44,25 @@ func Load(filename string, source []byte) (*Program, *Report, error) {
 		pruner:  pruner,
 		program: &Program{SSA: ssa.NewProgram(files, ssa.InstantiateGenerics|ssa.BareInits), File: file, Info: newInfo(len(source))},
 		checked: map[string]*types.Package{"unsafe": types.Unsafe},
+		unbuilt: make(chan checkedPackage, maxWaiting),
 	}
-	_, _ = l.Import("runtime") // the error is kept in l.err
-	main := l.checkMain(allowed, report)
-	if l.err != nil || len(report.list) > 0 {
-		return nil, report, l.err
-	}
-	countArrayRanges(file, l.program.Info)
-	l.create(main, []*ast.File{file}, l.program.Info)
-	for _, pkg := range l.program.Packages {
-		pkg.Build()
+	built := make(chan error, 1)
+	go func() { built <- l.program.build(l.unbuilt) }()
+	l.check(allowed, report)
+	if err := errors.Join(l.err, <-built); err != nil || len(report.list) > 0 {
+		return nil, report, err
 	}
 	return l.program, report, nil
+}
+
+// check hands over each package that passes, main last.
+func (l *loader) check(allowed map[*ast.ImportSpec]bool, report *Report) {
+	defer close(l.unbuilt)
+	_, _ = l.Import("runtime") // the error is kept in l.err
+	if main := l.checkMain(allowed, report); l.err == nil && len(report.list) == 0 {
+		countArrayRanges(l.program.File, l.program.Info)
+		l.unbuilt <- checkedPackage{main, []*ast.File{l.program.File}, l.program.Info}
+	}
 }
 
 func parse(files *token.FileSet, report *Report) *ast.File {
@@ -78,6 +86,7 @@ type loader struct {
 	pruner  *pruner
 	program *Program
 	checked map[string]*types.Package
+	unbuilt chan checkedPackage
 	err     error
 }
 
@@ -135,13 +144,9 @@ func (l *loader) Import(path string) (*types.Package, error) {
 	}).Check(path, l.files, files, info)
 	l.checked[path] = pkg
 	if l.err == nil {
-		l.create(pkg, files, info)
+		l.unbuilt <- checkedPackage{pkg, files, info}
 	}
 	return pkg, nil
-}
-
-func (l *loader) create(pkg *types.Package, files []*ast.File, info *types.Info) {
-	l.program.Packages = append(l.program.Packages, l.program.SSA.CreatePackage(pkg, files, info, true))
 }
 
 type importerFunc func(string) (*types.Package, error)

@@ -59,6 +59,7 @@ func checkImports(file *ast.File, report *Report) map[*ast.ImportSpec]bool {
 		path := writtenPath(spec)
 		if isPublic(path) {
 			allowed[spec] = true
+			preloadLibrary(path)
 			continue
 		}
 		hint := importHints[strings.TrimSuffix(path, "/v2")]
