@@ -68,7 +68,7 @@ func TestCollectionKeepsStateAndBoundsTheImage(t *testing.T) {
 
 func TestReadingLeavesLittleInTheImage(t *testing.T) {
 	e := begin(t, programLimits)
-	e.call(batch, `{"n":20}`)
+	e.call(batch, `{"n":200}`)
 	e.call(dump, "{}")
 	e.call(waste, "{}")
 	live := e.state.Size()

@@ -57,16 +57,17 @@ func trailingZeros(uint64) uint64
 func endCall() {
 	Clear(global(stackMark), heapStart-global(stackMark))
 	setGlobal(stackMark, heapStart)
-	if heapTop-young < (young-heapStart+rootBytes)/youngShare && young != 0 {
-		return // too little to pay for the search
-	}
+	spare = 0
+	worthSearch := young != 0 && heapTop-young >= (young-heapStart+rootBytes)/youngShare
 	switch {
-	case young != 0 && young <= collectAt && !mayPointToYoung(heapStart, young):
+	case worthSearch && young <= collectAt && !mayPointToYoung(heapStart, young):
 		collect()
 	case heapTop > collectAt:
 		young = heapStart
 		collect()
-		collectAt = heapTop + max((heapTop-heapStart)/2, minGarbage)
+		collectAt = heapTop + max((heapTop-heapStart)/4*3, minGarbage)
+	case !worthSearch:
+		return
 	}
 	young = Alloc(0)
 }

@@ -31,6 +31,9 @@ func concat(a Address, n uint32, b Address, m uint32) (Address, uint32) {
 		return a, n
 	}
 	if a+n != heapTop || a < young {
+		if n >= longText {
+			return concatLong(a, n, b, m), n + m
+		}
 		a = cloneBytes(a, n)
 	}
 	if heapTop += m; heapTop > heapEnd {
@@ -38,6 +41,29 @@ func concat(a Address, n uint32, b Address, m uint32) (Address, uint32) {
 	}
 	copyBytes(a+n, b, m)
 	return a, n + m
+}
+
+const (
+	longText = 1 << 10
+	maxSpare = 1 << 20
+)
+
+// The room that follows the latest long text, until the call ends.
+var spare, spareEnd Address
+
+// concatLong leaves room after its result, for a loop that allocates between its additions.
+//
+//go:noinline
+func concatLong(a Address, n uint32, b Address, m uint32) Address {
+	if a+n != spare || m > spareEnd-spare {
+		size := int(n+m) + int(min(n/4, maxSpare))
+		to := AllocArray(size, 1)
+		Move(to, a, n)
+		a, spareEnd = to, to+uint32(size)
+	}
+	Move(a+n, b, m)
+	spare = a + n + m
+	return a
 }
 
 func cloneBytes(from Address, n uint32) Address {
