@@ -155,7 +155,7 @@ func TestSubsetNamesOnlyWhatCompiles(t *testing.T) {
 		source += "import _ \"" + importPath + "\"\n"
 	}
 	expectOutput(t, source+"func main() {}", "", "")
-	if text := Subset(); !strings.Contains(text, " Builder(Cap Grow") || strings.Contains(text, "Sscanf") {
+	if text := Subset(); !strings.Contains(text, " Builder(Cap Grow") || strings.Contains(text, "Pull") {
 		t.Errorf("got\n%s", text)
 	}
 }

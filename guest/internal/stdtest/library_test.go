@@ -26,7 +26,7 @@ func effort(quick, long int) int {
 func TestLibraryEqualsGo(t *testing.T) {
 	for seed := range effort(1, 10) {
 		t.Run(fmt.Sprint("seed", seed), func(t *testing.T) {
-			source := program(t, seed, effort(150, 400), []string{"format", "json", "collections"},
+			source := program(t, seed, effort(150, 400), []string{"format", "json", "collections", "reading"},
 				[]string{"bytes", "math/bits", "strconv", "strings", "unicode", "unicode/utf8"})
 			want := underGo(t, source)
 			t.Run("native", func(t *testing.T) { compare(t, withOurLibrary(t, source), want, nil) })
@@ -37,7 +37,7 @@ func TestLibraryEqualsGo(t *testing.T) {
 
 // The reference is Go for wasip1, since Go's native results vary by processor.
 func TestMathEqualsGo(t *testing.T) {
-	source := program(t, 1, effort(300, 10000), nil, []string{"math"})
+	source := program(t, 1, effort(300, 10000), []string{"fused"}, []string{"math"})
 	want := inSandbox(t, source, compiler.Go)
 	t.Run("native", func(t *testing.T) {
 		if runtime.GOARCH != "amd64" {
@@ -55,7 +55,10 @@ func nearEnough(got, want string) bool {
 	if strings.HasPrefix(want, "math.Float32bits NaN") {
 		return true // the sandbox gives every computed NaN the same bits
 	}
-	if !strings.Contains("math.Cbrt math.Expm1 math.Log1p math.Sinh math.Tanh ", name+" ") {
+	if strings.Contains("math.Erf math.Erfc math.Erfinv math.Erfcinv math.Gamma math.Lgamma ", name+" ") {
+		return sameDigits(name, got, want)
+	}
+	if !strings.Contains("math.Acosh math.Asinh math.Atanh math.Cbrt math.Expm1 math.Log1p math.Sinh math.Tanh ", name+" ") {
 		return false
 	}
 	result := func(line string) int64 {
@@ -64,6 +67,22 @@ func nearEnough(got, want string) bool {
 	}
 	distance := result(got) - result(want)
 	return -4 <= distance && distance <= 4
+}
+
+// sameDigits allows the special functions a relative error. For Lgamma below 1 it is absolute.
+func sameDigits(name, got, want string) bool {
+	result := func(line string) (value float64, sign string) {
+		_, results, _ := strings.Cut(line, " => ")
+		text, sign, _ := strings.Cut(results, " ")
+		return must(strconv.ParseFloat(text, 64)), sign
+	}
+	g, gotSign := result(got)
+	w, wantSign := result(want)
+	floor := 1e-300
+	if name == "math.Lgamma" {
+		floor = 1
+	}
+	return gotSign == wantSign && !math.IsInf(w, 0) && math.Abs(g-w) <= 1e-14*max(math.Abs(w), floor)
 }
 
 func TestDeadlockCannotBeRecovered(t *testing.T) {

@@ -1,4 +1,4 @@
-// Package fmt formats values. It has Go's printing functions and none of its scanning ones.
+// Package fmt formats values, and scans them from strings.
 package fmt
 
 import (

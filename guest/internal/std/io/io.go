@@ -73,6 +73,21 @@ func ReadAll(r Reader) ([]byte, error) {
 	}
 }
 
+func ReadFull(r Reader, buf []byte) (n int, err error) {
+	for n < len(buf) && err == nil {
+		var more int
+		more, err = r.Read(buf[n:])
+		n += more
+	}
+	switch {
+	case n == len(buf):
+		return n, nil
+	case n > 0 && err == EOF: //nolint:errorlint // a Reader returns EOF itself
+		return n, ErrUnexpectedEOF
+	}
+	return n, err
+}
+
 type multiWriter struct{ writers []Writer }
 
 func MultiWriter(writers ...Writer) Writer {

@@ -37,10 +37,11 @@ func reduce(x float64) (quadrant uint64, z float64) {
 	below, _ := bits.Mul64(mantissa, word(at+128))
 	low, carry := bits.Add64(low, below, 0)
 	high += mantissa*word(at) + carry
-	// Truncate the part of an eighth of a turn to 53 bits.
+	// Truncate the part of an eighth of a turn to 53 bits. Like Go, this takes
+	// the top of low a second time when part is short, so that the bits agree.
 	part := high<<3 | low>>61
 	zeros := bits.LeadingZeros64(part)
-	z = Ldexp(float64((part<<zeros|low<<3>>(64-zeros))>>11), -53-zeros)
+	z = Ldexp(float64((part<<zeros|low>>(64-zeros))>>11), -53-zeros)
 	eighths := high >> 61
 	return (eighths + 1) / 2, (z - float64(eighths&1)) * (Pi / 4)
 }

@@ -131,6 +131,8 @@ func show(lead string, values []any) {
 			fmt.Fprintf(&out, " %T:%q", v, v)
 		case iter.Seq[string]:
 			fmt.Fprintf(&out, " %q", slices.Collect(v))
+		case iter.Seq[[]byte]:
+			fmt.Fprintf(&out, " %q", slices.Collect(v))
 		case func(rune) bool, func(rune) rune:
 		default:
 			fmt.Fprintf(&out, " %#v", v)

@@ -101,6 +101,8 @@ type Decoder struct {
 	pending  []byte
 	ended    error // why the reader last stopped
 	settings decoder
+	closers  []byte // of the brackets that Token has opened
+	place    place
 }
 
 func NewDecoder(r io.Reader) *Decoder { return &Decoder{r: r} }
@@ -124,12 +126,21 @@ func (dec *Decoder) More() bool {
 }
 
 func (dec *Decoder) Decode(v any) error {
+	if err := dec.reachValue(); err != nil {
+		return err
+	}
+	return dec.next(v)
+}
+
+// next decodes the value that comes next.
+func (dec *Decoder) next(v any) error {
 	s := dec.fill()
 	empty := s.at == len(s.text)
 	switch {
 	case s.value():
 		d, data := dec.settings, dec.pending[:s.at]
 		dec.pending = dec.pending[s.at:]
+		dec.passedValue()
 		return d.decode(data, v)
 	case s.at < len(s.text):
 		return s.err
