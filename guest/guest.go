@@ -87,11 +87,18 @@ func Tool[A, R any](name string, kind Kind, description string, f func(A) (R, er
 	_, _ = json.Marshal((*R)(nil))
 	tools = append(tools, tool{name, kind, description, reflect.TypeFor[A](), func(input []byte) (any, error) {
 		var arguments A
-		if err := json.Unmarshal(input, &arguments); err != nil {
+		if err := decodeArguments(input, &arguments); err != nil {
 			return nil, err
 		}
 		return f(arguments)
 	}})
+}
+
+func decodeArguments(input []byte, into any) error {
+	if _, custom := into.(json.Unmarshaler); !custom && string(input) == "{}" {
+		return nil
+	}
+	return json.Unmarshal(input, into)
 }
 
 // Books registers the function that reports the family's gauges from the
@@ -140,7 +147,24 @@ func Move(name string, args ...int) ([]int, error) {
 		}
 		return nil, errors.New(reason)
 	}
-	var values []int
-	err := json.Unmarshal(reply, &values)
-	return values, err
+	return wholeNumbers(reply), nil
+}
+
+// wholeNumbers reads a JSON array of them as the host writes it, with no white space.
+func wholeNumbers(list []byte) []int {
+	values, n, sign := []int{}, 0, 1
+	if len(list) == len("[]") {
+		return values
+	}
+	for _, c := range list[1:] {
+		switch c {
+		case '-':
+			sign = -1
+		case ',', ']':
+			values, n, sign = append(values, sign*n), 0, 1
+		default:
+			n = 10*n + int(c-'0')
+		}
+	}
+	return values
 }

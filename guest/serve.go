@@ -82,6 +82,9 @@ func answer(op, index int32, input []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if raw, _ := result.(json.RawMessage); len(raw) > 0 {
+		return raw, nil // the host checks it, for a fraction of the cost
+	}
 	output, err := json.Marshal(result)
 	if err != nil {
 		// This is the guest's fault, and must not read as a refusal of the agent's call.

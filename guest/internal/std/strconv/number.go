@@ -37,6 +37,9 @@ const alphabet = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 var scratch [65]byte
 
+// tenth is 2³⁵/10, rounded up. It divides 32 bits exactly, where an engine would use a slow instruction.
+const tenth = 1<<35/10 + 1
+
 // digits spells a number at the end of scratch.
 func digits(u uint64, negative bool, base int) []byte {
 	if base < 2 || base > len(alphabet) {
@@ -47,9 +50,12 @@ func digits(u uint64, negative bool, base int) []byte {
 	}
 	at := len(scratch)
 	for more := true; more; more = u != 0 {
+		rest := u * tenth >> 35
+		if base != 10 || u >= 1<<32 {
+			rest = u / uint64(base)
+		}
 		at--
-		scratch[at] = alphabet[u%uint64(base)]
-		u /= uint64(base)
+		scratch[at], u = alphabet[u-rest*uint64(base)], rest
 	}
 	if negative {
 		at--

@@ -2,7 +2,8 @@ package kit
 
 import "encoding/json"
 
-// present writes a result: a message, its fields, and any rows.
+// present writes a result: a message, its fields, and any rows. No text needs
+// escaping, since none comes from a tool's arguments.
 func present(message string, fields []Field, rows [][]Field) any {
 	b := make([]byte, 0, 256+192*len(rows))
 	switch styleFormat {
@@ -23,9 +24,9 @@ func present(message string, fields []Field, rows [][]Field) any {
 		}
 		return json.RawMessage(append(b, '}'))
 	case "table":
-		b = append(b, message...)
+		b = append(append(b, '"'), message...)
 		for _, f := range fields {
-			b = append(append(append(append(b, '\n'), f.label...), ": "...), f.text...)
+			b = append(append(append(append(b, `\n`...), f.label...), ": "...), f.text...)
 		}
 		for i, row := range rows {
 			if i == 0 {
@@ -33,25 +34,24 @@ func present(message string, fields []Field, rows [][]Field) any {
 			}
 			b = appendCells(b, row, func(f Field) string { return f.text })
 		}
-		return string(b)
+		return json.RawMessage(append(b, '"'))
 	default:
-		b = append(b, message...)
+		b = append(append(b, '"'), message...)
 		if len(fields) > 0 {
 			b = appendClauses(append(b, " The "...), fields)
 		}
 		for _, row := range rows {
-			b = append(b, "\nFor "...)
+			b = append(b, `\nFor `...)
 			if row[0].shape != isText {
 				b = append(append(b, row[0].label...), ' ')
 			}
 			b = appendClauses(append(append(b, row[0].text...), ", the "...), row[1:])
 		}
-		return string(b)
+		return json.RawMessage(append(b, '"'))
 	}
 }
 
-// appendMembers keeps the fields in order. No label or text needs escaping, since
-// none comes from a tool's arguments.
+// appendMembers keeps the fields in order.
 func appendMembers(b []byte, fields []Field) []byte {
 	for i, f := range fields {
 		if i > 0 {
@@ -79,7 +79,7 @@ func appendMembers(b []byte, fields []Field) []byte {
 
 // appendCells writes one line of a table.
 func appendCells(b []byte, row []Field, cell func(Field) string) []byte {
-	b = append(b, "\n|"...)
+	b = append(b, `\n|`...)
 	for _, f := range row {
 		b = append(append(append(b, ' '), cell(f)...), " |"...)
 	}
