@@ -1,0 +1,25 @@
+.PHONY: bench bench-growth lint-bench
+
+SUITE ?= .tools/suite
+
+lint:: lint-bench
+
+# ONLY=sockets runs one part. These are benchmarks, so CI does not run them.
+bench: .tools/orrery .tools/bench/installed
+	go run ./bench -orrery .tools/orrery -only '$(ONLY)' peers
+
+bench-growth: .tools/orrery | $(SUITE)
+	go run ./bench -orrery .tools/orrery -only '$(ONLY)' -suite $(SUITE) growth
+
+.tools/suite: | .tools/orrery
+	.tools/orrery generate --suite paper --out $@.partial
+	mv $@.partial $@
+
+.tools/bench/installed: bench/peers/requirements.txt | .tools/python/bin/uv
+	$(PY)/uv venv --quiet --allow-existing --python $(PY)/python $(@D)
+	$(UV_INSTALL) -p $(@D)/bin/python -r $<
+	touch $@
+
+lint-bench: .tools/python/lint
+	$(UV_INSTALL) -p $(PY)/python -c bench/peers/requirements.txt orjson pydantic-monty-client
+	cd bench/peers && ../../$(PY)/mypy
