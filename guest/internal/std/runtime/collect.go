@@ -65,7 +65,7 @@ func endCall() {
 	case heapTop > collectAt:
 		young = heapStart
 		collect()
-		collectAt = heapTop + max((heapTop-heapStart)/4*3, minGarbage)
+		collectAt = heapTop + max((heapTop-heapStart)/2, minGarbage)
 	case !worthSearch:
 		return
 	}

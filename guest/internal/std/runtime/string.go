@@ -76,10 +76,15 @@ func cloneBytes(from Address, n uint32) Address {
 //
 //orrery:inline
 func copyBytes(to, from Address, n uint32) {
-	if n < 8 {
+	switch {
+	case n < 8:
 		kept := ^uint64(0) << (8 * n & 63)
 		*At[uint64](to) = *At[uint64](to)&kept | *At[uint64](from)&^kept
-	} else {
+	case n <= 24: // three words that may overlap, all read before any is written
+		middle, last := n/2-4, n-8
+		a, b, c := *At[uint64](from), *At[uint64](from + middle), *At[uint64](from + last)
+		*At[uint64](to), *At[uint64](to + middle), *At[uint64](to + last) = a, b, c
+	default:
 		Move(to, from, n)
 	}
 }
