@@ -94,7 +94,7 @@ func (p *program) addEntryPoints() {
 	}
 	if p.reactor {
 		start.Name = "_initialize"
-		start.callRuntime("endCall")
+		start.callRuntime("endInit")
 		p.exportGuest()
 	} else {
 		start.Call(p.function(p.Packages[len(p.Packages)-1].Func("main")).Func)

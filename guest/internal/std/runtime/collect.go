@@ -35,12 +35,16 @@ const (
 
 	// The young heap is collected once it is this fraction of what must be searched first.
 	youngShare = 4
+
+	// maxSettled bounds what may be garbage and yet never be collected.
+	maxSettled = 6 << 10
 )
 
 var (
 	roots, rootsEnd Address // set by the compiler
 	rootBytes       uint32  // their total size, likewise
 	young           Address // where the older heap ends; no object lies across it
+	settled         Address // where the heap that the initialisers left ends, or heapStart
 	collectAt       Address
 
 	// The collector's tables lie above the heap.
@@ -53,23 +57,45 @@ func onesCount(uint64) uint64
 //orrery:intrinsic
 func trailingZeros(uint64) uint64
 
+// endInit is endCall for the package initialisers.
+func endInit() {
+	leaveCall()
+	settled = heapStart
+	collectOld()
+	if young = Alloc(0); young-heapStart <= maxSettled {
+		settled = young
+	}
+}
+
 // endCall leaves nothing in memory but live data and a bounded amount of garbage.
 func endCall() {
-	Clear(global(stackMark), heapStart-global(stackMark))
-	setGlobal(stackMark, heapStart)
-	spare = 0
-	worthSearch := young != 0 && heapTop-young >= (young-heapStart+rootBytes)/youngShare
+	leaveCall()
+	worthSearch := heapTop-young >= (young-heapStart+rootBytes)/youngShare
 	switch {
 	case worthSearch && young <= collectAt && !mayPointToYoung(heapStart, young):
 		collect()
 	case heapTop > collectAt:
-		young = heapStart
-		collect()
-		collectAt = heapTop + max((heapTop-heapStart)/2, minGarbage)
+		collectOld()
 	case !worthSearch:
 		return
 	}
 	young = Alloc(0)
+}
+
+// leaveCall drops what lasts only for a call.
+func leaveCall() {
+	spare = 0
+	Clear(global(stackMark), heapStart-global(stackMark))
+	setGlobal(stackMark, heapStart)
+}
+
+// collectOld collects the whole heap, but for what has stayed apart since it was initialised.
+func collectOld() {
+	if young = settled; mayPointToYoung(heapStart, settled) {
+		young, settled = heapStart, heapStart
+	}
+	collect()
+	collectAt = heapTop + max((heapTop-heapStart)/2, minGarbage)
 }
 
 // collect frees the garbage above young. Of what lies below, only roots may point there.

@@ -50,14 +50,12 @@ const (
 )
 
 // plans is a list, because a guest has few types and a map would cost more code
-// and state. The latest used comes first.
+// and state. Finding one writes nothing, so episodes go on sharing them.
 var plans *plan
 
 func planOf(t reflect.Type) *plan {
-	for link := &plans; *link != nil; link = &(*link).next {
-		if p := *link; p.typ == t {
-			*link = p.next
-			p.next, plans = plans, p
+	for p := plans; p != nil; p = p.next {
+		if p.typ == t {
 			return p
 		}
 	}
