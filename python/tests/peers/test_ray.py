@@ -40,6 +40,7 @@ def notes():
         patch.setenv("PYTHONPATH", os.pathsep.join(sys.path))
         # Ray keeps a token in the home folder, and would otherwise look for a route out.
         patch.setenv("HOME", folder)
+        patch.setenv("RAY_TMPDIR", folder)
         patch.setenv("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")
         import ray
         from ray.cluster_utils import Cluster
@@ -48,7 +49,7 @@ def notes():
         try:
             for node in ("first", "second"):
                 patch.setenv("NODE", node)
-                cluster.add_node(num_cpus=1, object_store_memory=100 << 20, include_dashboard=False, temp_dir=folder)
+                cluster.add_node(num_cpus=1, object_store_memory=100 << 20, include_dashboard=False)
             ray.init(address=cluster.address)
             yield Path(folder)
         finally:
