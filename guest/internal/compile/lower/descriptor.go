@@ -140,7 +140,7 @@ func (p *program) writeDescriptors() {
 		case *types.Interface:
 			link = uint32(u.NumMethods())
 		case *types.Struct:
-			elem, link = p.writeFields(s, u), uint32(u.NumFields())
+			elem, link = p.writeFields(s, u)
 		}
 		if pointer, ok := p.shapes.At(types.NewPointer(s.typ)).(*shape); ok && pointer.dynamic {
 			pointerTo = pointer.descriptor
@@ -179,9 +179,14 @@ func shortLength(text string) uint16 {
 	return uint16(len(text))
 }
 
-func (p *program) writeFields(s *shape, u *types.Struct) uint32 {
-	start := p.data.allocate(uint32(len(s.fields)) * fieldSize)
+// writeFields leaves out those without pointers if only the collector will read the list.
+func (p *program) writeFields(s *shape, u *types.Struct) (start, count uint32) {
+	all := s.dynamic || !s.plain && types.Comparable(s.typ)
+	var words []uint32
 	for i, f := range s.fields {
+		if !all && !f.pointers {
+			continue
+		}
 		v, name, tag := u.Field(i), "", ""
 		if s.dynamic {
 			name, tag = v.Name(), u.Tag(i)
@@ -189,7 +194,9 @@ func (p *program) writeFields(s *shape, u *types.Struct) uint32 {
 		label := binary.LittleEndian.AppendUint16(nil, shortLength(name))
 		label = binary.LittleEndian.AppendUint16(label, shortLength(tag))
 		label = append(label, byte(flags(v.Exported(), v.Embedded(), v.Name() == "_")))
-		p.data.putWords(start+uint32(i)*fieldSize, f.descriptor, f.offset, p.data.constant(string(label)+name+tag))
+		words, count = append(words, f.descriptor, f.offset, p.data.constant(string(label)+name+tag)), count+1
 	}
-	return start
+	start = p.data.allocate(count * fieldSize)
+	p.data.putWords(start, words...)
+	return start, count
 }

@@ -5,7 +5,7 @@
 package reflect
 
 import (
-	"runtime"
+	"github.com/orrery/orrery/guest/internal/std/runtime"
 	"strconv"
 )
 

@@ -2,7 +2,7 @@
 
 package reflect
 
-import "runtime"
+import "github.com/orrery/orrery/guest/internal/std/runtime"
 
 // A Value is a value of any type. It is valid only during one call, since the
 // collector does not follow it.

@@ -13,7 +13,7 @@ import "unsafe"
 type Address = uint32
 
 // At views the memory at a as a T.
-func At[T any](a Address) *T { return (*T)(unsafe.Pointer(uintptr(a))) }
+func At[T any](a Address) *T { return (*T)(unsafe.Pointer(uintptr(a))) } //nolint:govet // Wasm memory does not move during a call
 
 // AddressOf is the inverse of At.
 func AddressOf[T any](p *T) Address { return Address(uintptr(unsafe.Pointer(p))) }

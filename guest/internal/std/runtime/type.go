@@ -12,7 +12,7 @@ type Type struct {
 	Flags     uint8
 	textLen   uint16
 	Elem      *Type   // for a struct, the address of its fields
-	Len       uint32  // an array's elements, a struct's fields or an interface's methods; for a map, its key type
+	Len       uint32  // an array's elements, a struct's listed fields or an interface's methods; for a map, its key type
 	PointerTo *Type   // if the program has that type
 	text      Address // if the program can see it
 }
