@@ -2,13 +2,11 @@ package lower
 
 import (
 	"encoding/binary"
-	"go/ast"
 	"go/types"
 	"math"
 	"reflect"
 	"slices"
 	"strings"
-	"unicode"
 )
 
 // The sizes of runtime.Type and runtime.Field.
@@ -91,23 +89,6 @@ func (p *program) hasEncodingMethod(t types.Type) bool {
 	for method := range p.SSA.MethodSets.MethodSet(t).Methods() {
 		if name := method.Obj().Name(); strings.HasPrefix(name, "Marshal") || strings.HasPrefix(name, "Unmarshal") || name == "IsZero" {
 			return true
-		}
-	}
-	return false
-}
-
-// hasWideNames reports whether a field has a name or a json tag that is not ASCII.
-// If none has, a function marked //orrery:widenames returns zeros, and its tables stay out of the state.
-func (p *program) hasWideNames() bool {
-	for node := range ast.Preorder(p.File) {
-		if syntax, ok := node.(*ast.StructType); ok {
-			u := p.Info.TypeOf(syntax).Underlying().(*types.Struct)
-			for i := range u.NumFields() {
-				names := u.Field(i).Name() + reflect.StructTag(u.Tag(i)).Get("json")
-				if strings.ContainsFunc(names, func(r rune) bool { return r > unicode.MaxASCII }) {
-					return true
-				}
-			}
 		}
 	}
 	return false

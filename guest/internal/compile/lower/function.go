@@ -126,7 +126,7 @@ func (f *function) lowerBody() {
 		f.Return(f.intrinsic(source, ir.GetAll(f.Params))...)
 		return
 	}
-	if directive(source, "orrery:widenames") != nil && !f.p.hasWideNames() {
+	if f.p.isLeftOut(source) {
 		f.Return(ir.Zeros(f.Results)...)
 		return
 	}

@@ -23,6 +23,8 @@ type program struct {
 	runtime *ssa.Package
 	reactor bool // it is a guest, which lives across calls
 
+	features map[string]bool
+
 	functions []*function
 	lowered   int // how many of them have bodies
 	bySource  map[*ssa.Function]*function
@@ -55,6 +57,7 @@ func Module(source *load.Program, report *load.Report) []byte {
 		Program:     source,
 		runtime:     source.Packages[0],
 		reactor:     source.SSA.ImportedPackage(load.GuestPath) != nil,
+		features:    findFeatures(source.File, source.Info),
 		bySource:    map[*ssa.Function]*function{},
 		byIR:        map[*ir.Func]*function{},
 		indirect:    map[*shape]*function{},

@@ -3,7 +3,6 @@ package json
 import (
 	"errors"
 	"reflect"
-	"strconv"
 	"strings"
 
 	"github.com/orrery/orrery/guest/internal/std/internal/host"
@@ -212,9 +211,9 @@ func (d *decoder) storeQuoted(v reflect.Value, p *plan) {
 		(c == '-' || c-'0' < 10) && (p.signed() || p.unsigned() || p.float() || p.traits&isNumber != 0):
 		d.literal(text, v, p)
 	case c == 'n' || c == 't' || c == 'f':
-		d.note(misquoted(strconv.Quote(text), p))
+		d.note(misquoted(quote(text), p))
 	default:
-		d.stop(misquoted(strconv.Quote(text), p))
+		d.stop(misquoted(quote(text), p))
 	}
 }
 
@@ -242,7 +241,7 @@ func (d *decoder) literal(text string, v reflect.Value, p *plan) {
 			number = unquote(text)
 		}
 		if c == '"' && !validNumber(number) {
-			d.stop(errors.New("json: invalid number literal, trying to unmarshal " + strconv.Quote(text) + " into Number"))
+			d.stop(errors.New("json: invalid number literal, trying to unmarshal " + quote(text) + " into Number"))
 		} else {
 			v.SetString(strings.Clone(number))
 		}
@@ -416,7 +415,7 @@ func lower(c byte) byte {
 	return c
 }
 
-//orrery:widenames
+//orrery:needs widenames
 func foldsToAny(key, name string) bool { return strings.EqualFold(key, name) }
 
 func (d *decoder) object(v reflect.Value, p *plan) {
@@ -425,7 +424,7 @@ func (d *decoder) object(v reflect.Value, p *plan) {
 		f := p.find(name)
 		if f == nil {
 			if d.value(); d.strictKeys {
-				d.note(errors.New("json: unknown field " + strconv.Quote(name)))
+				d.note(errors.New("json: unknown field " + quote(name)))
 			}
 			continue
 		}

@@ -128,7 +128,7 @@ func (e *encoder) scalar(v reflect.Value, p *plan, quoted bool) {
 	case validNumber(v.String()):
 		e.put(v.String())
 	default:
-		e.fail(errors.New("json: invalid number literal " + strconv.Quote(v.String())))
+		e.fail(errors.New("json: invalid number literal " + quote(v.String())))
 	}
 	if quoted {
 		e.mark('"')

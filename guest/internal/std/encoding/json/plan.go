@@ -184,7 +184,7 @@ func (f *field) readTag(tag string, kind reflect.Kind) {
 	}
 }
 
-//orrery:widenames
+//orrery:needs widenames
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
 // jsonTag finds the value of the key json among a tag's key:"value" pairs.

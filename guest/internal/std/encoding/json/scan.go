@@ -62,7 +62,7 @@ func (s *scanner) take(c byte) bool {
 
 // refuse reports the next byte, and returns false.
 func (s *scanner) refuse(where string) bool {
-	s.err = &SyntaxError{"invalid character " + strconv.QuoteRune(rune(s.peek())) + " " + where, int64(min(s.at+1, len(s.text)))}
+	s.err = &SyntaxError{"invalid character " + quoteByte(s.peek()) + " " + where, int64(min(s.at+1, len(s.text)))}
 	return false
 }
 
@@ -74,6 +74,19 @@ func (s *scanner) missing(where string) bool {
 	s.err = &SyntaxError{"unexpected end of JSON input", int64(s.at)}
 	return false
 }
+
+// quoteByte is strconv.QuoteRune for Latin-1, which takes no table.
+func quoteByte(c byte) string {
+	if c > 0xa0 && c != 0xad { // but for the soft hyphen, these print
+		return "'" + string(rune(c)) + "'"
+	}
+	return strconv.QuoteRuneToASCII(rune(c))
+}
+
+// quote is for errors about a Number, the option "string" or an unknown key.
+//
+//orrery:needs strictjson
+func quote(text string) string { return strconv.Quote(text) }
 
 // value passes one value. It keeps its own stack, since a guest's is short.
 func (s *scanner) value() bool {
