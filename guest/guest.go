@@ -54,7 +54,7 @@ type tool struct {
 
 var (
 	tools                      []tool
-	start, books, drive, state handler
+	start, books, drive, state handler //nolint:unused // serve.go reads them, and is built only for Wasm
 )
 
 // Start registers the function that begins an episode. It is given the task's

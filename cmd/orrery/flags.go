@@ -13,6 +13,7 @@ import (
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/sandbox"
+	"github.com/orrery/orrery/setter"
 )
 
 // takes checks the positional arguments, and shows the usage line if they are wrong.
@@ -98,6 +99,23 @@ func shardFlag(cmd *cobra.Command, part *shard.Shard) {
 		*part, err = shard.Parse(text)
 		return err
 	}}, "shard", "do only part I of N, counting from 1; the parts together are the whole run")
+}
+
+// setupFlags adds the flags that choose what one episode plays, and returns the function that reads them.
+func setupFlags(cmd *cobra.Command) func() (episode.Setup, error) {
+	var setup episode.Setup
+	seed := cmd.Flags().Uint64("seed", 0, "play a fresh task instead of the pinned one")
+	state := cmd.Flags().String("state", "", "a JSON `FILE` for a plain tool bundle to start from")
+	viewFlag(cmd, &setup.View)
+	return func() (_ episode.Setup, err error) {
+		if cmd.Flags().Changed("seed") {
+			setup.Seed = seed
+		}
+		if *state != "" {
+			setup.State, err = setter.OpenState(*state)
+		}
+		return setup, err
+	}
 }
 
 func forceFlag(cmd *cobra.Command, force *bool) {

@@ -17,18 +17,14 @@ import (
 	"github.com/orrery/orrery/runtime/trace"
 )
 
-const (
-	stateLimit = 8 << 20
-	// lineLimit is far past the limit on arguments, which has its own message.
-	lineLimit = 4 << 20
-)
+// lineLimit is far past the limit on arguments, which has its own message.
+const lineLimit = 4 << 20
 
 type playFlags struct {
-	options    episode.Options
-	setup      episode.Setup
-	seed       uint64
-	state, out string
-	force      bool
+	options episode.Options
+	setup   func() (episode.Setup, error)
+	out     string
+	force   bool
 	// from, episode and step choose a recorded episode to take over.
 	from          string
 	episode, step int
@@ -44,13 +40,11 @@ func playCommand() *cobra.Command {
 			"{result | error, done}, and at the end of input prints {reward, score, utility, end, digest}.",
 		Args: takes(1, 1),
 	}
-	cmd.Flags().Uint64Var(&f.seed, "seed", 0, "play a fresh task instead of the pinned one")
-	cmd.Flags().StringVar(&f.state, "state", "", "a JSON `FILE` for a plain tool bundle to start from")
+	f.setup = setupFlags(cmd)
 	cmd.Flags().StringVar(&f.out, "out", "", "write the trace to this `FILE`")
 	cmd.Flags().StringVar(&f.from, "from", "", "take over an episode of this trace `FILE`; BUNDLE may then be a folder")
 	cmd.Flags().IntVar(&f.episode, "episode", 0, "which episode of that file, from 1 (default: the first of this bundle)")
 	cmd.Flags().IntVar(&f.step, "step", 0, "take over after this many of its steps (default: all)")
-	viewFlag(cmd, &f.setup.View)
 	forceFlag(cmd, &f.force)
 	episodeFlags(cmd, &f.options)
 	for _, fixed := range []string{"seed", "state", "view"} {
@@ -94,17 +88,11 @@ func (f *playFlags) start(cmd *cobra.Command, path string) (*episode.Episode, er
 	if err != nil {
 		return nil, err
 	}
-	if cmd.Flags().Changed("seed") {
-		f.setup.Seed = &f.seed
+	setup, err := f.setup()
+	if err != nil {
+		return nil, err
 	}
-	if f.state != "" {
-		text, err := files.ReadText(f.state, stateLimit)
-		if err != nil {
-			return nil, err
-		}
-		f.setup.State, path = []byte(text), path+" with "+f.state
-	}
-	ep, err := env.Start(cmd.Context(), f.setup)
+	ep, err := env.Start(cmd.Context(), setup)
 	if err != nil {
 		return nil, files.Named(path, err)
 	}

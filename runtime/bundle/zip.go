@@ -77,7 +77,7 @@ func Encode(c Contents) ([]byte, error) {
 		case uint64(len(data)) > e.limit:
 			return nil, fmt.Errorf("%s is larger than the limit of %d KiB", e.name, e.limit>>10)
 		}
-		f, err := w.CreateHeader(&zip.FileHeader{Name: e.name, Method: zip.Deflate, ModifiedDate: zipDate}) //nolint:staticcheck // Modified would add an extra field
+		f, err := w.CreateHeader(&zip.FileHeader{Name: e.name, Method: zip.Deflate, ModifiedDate: zipDate})
 		if err != nil {
 			return nil, err
 		}

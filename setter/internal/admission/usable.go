@@ -23,7 +23,7 @@ const (
 
 var (
 	// reserved holds the names that trainers use for their own methods and routes, and Python's keywords.
-	reserved = strings.Fields(`reset step state close get_reward verify seed_session aggregate_metrics mcp
+	reserved = strings.Fields(`reset step state close get_reward verify seed_session close_session aggregate_metrics mcp
 		and as assert async await break class continue def del elif else except finally for from global
 		if import in is lambda nonlocal not or pass raise return try while with yield`)
 	plainKeywords = strings.Fields("type description properties required items enum minimum maximum additionalProperties title default")
