@@ -57,7 +57,7 @@ func (s *socket) exchange(message, want []byte, times int) error {
 	return nil
 }
 
-func (s *socket) close() { _ = s.Close(websocket.StatusNormalClosure, "") }
+func (s *socket) close() { _ = s.CloseNow() }
 
 // batch makes one call of each episode. A step with no result may have any.
 func (s *socket) batch(episodes []string, step *trace.Step) error {

@@ -27,8 +27,8 @@ type server struct {
 	input io.Closer
 }
 
-func startServer(ctx context.Context, name string, args ...string) (s *server, err error) {
-	s = &server{cmd: command(ctx, name, args...)}
+func startServer(ctx context.Context, program []string) (s *server, err error) {
+	s = &server{cmd: command(ctx, program[0], program[1:]...)}
 	if s.input, err = s.cmd.StdinPipe(); err != nil {
 		return nil, err
 	}
@@ -46,8 +46,8 @@ func startServer(ctx context.Context, name string, args ...string) (s *server, e
 	return s, nil
 }
 
-func (r *run) serve(ctx context.Context, bundles string) (*server, error) {
-	return startServer(ctx, r.orrery, "serve", bundles, "--listen", "127.0.0.1:0", "--exit-with-stdin", "--log-level", "warn")
+func (r *run) serveCommand(bundles string) []string {
+	return []string{r.orrery, "serve", bundles, "--listen", "127.0.0.1:0", "--exit-with-stdin", "--log-level", "warn"}
 }
 
 func (s *server) stop() {

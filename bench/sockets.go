@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"runtime"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -26,17 +27,24 @@ func (r *run) overSockets(ctx context.Context) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
-	orrery := func() (*server, error) { return r.serve(ctx, r.bundlePath()) }
-	openEnv := func() (*server, error) {
-		return startServer(ctx, r.python, "bench/peers/openenv_server.py", r.playsPath())
+	var servers []*server
+	// One Python process can use only one core, so OpenEnv has one for each.
+	programs := append([][]string{r.serveCommand(r.bundlePath()), {self, "echo"}},
+		slices.Repeat([][]string{{r.python, "bench/peers/openenv_server.py", r.playsPath()}}, runtime.NumCPU())...)
+	for _, program := range programs {
+		s, err := startServer(ctx, program)
+		if err != nil {
+			return nil, err
+		}
+		defer s.stop()
+		servers = append(servers, s)
 	}
-	echo := func() (*server, error) { return startServer(ctx, self, "echo") }
+	orrery, echo, openEnv := servers[:1], servers[1:2], servers[2:]
 	rates, err := medians(3,
-		load{1, orrery, sockets, "/ws", r.stepping(false)}.sampler(ctx),
-		load{1, orrery, sockets / batchSize, "/v1/calls", r.batching(ctx)}.sampler(ctx),
-		// One Python process can use only one core.
-		load{runtime.NumCPU(), openEnv, sockets, "/ws", r.stepping(false)}.sampler(ctx),
-		load{1, echo, sockets, "/ws", r.stepping(true)}.sampler(ctx),
+		load{orrery, sockets, "/ws", r.stepping(false)}.sampler(ctx),
+		load{orrery, sockets / batchSize, "/v1/calls", r.batching(ctx)}.sampler(ctx),
+		load{openEnv, sockets, "/ws", r.stepping(false)}.sampler(ctx),
+		load{echo, sockets, "/ws", r.stepping(true)}.sampler(ctx),
 	)
 	if err != nil {
 		return nil, err
@@ -88,8 +96,7 @@ func (r *run) batching(ctx context.Context) client {
 
 // A load is some servers, and the clients that are dealt among them.
 type load struct {
-	servers int
-	start   func() (*server, error)
+	servers []*server
 	clients int
 	path    string
 	play    client
@@ -98,18 +105,9 @@ type load struct {
 // sampler gives steps a second. Each client plays whole episodes, for at least three seconds.
 func (l load) sampler(ctx context.Context) func() (float64, error) {
 	return func() (float64, error) {
-		var servers []*server
-		for range l.servers {
-			s, err := l.start()
-			if err != nil {
-				return 0, err
-			}
-			defer s.stop()
-			servers = append(servers, s)
-		}
 		var open []*socket
 		for i := range l.clients {
-			s, err := dial(ctx, servers[i%l.servers].URL+l.path)
+			s, err := dial(ctx, l.servers[i%len(l.servers)].URL+l.path)
 			if err != nil {
 				return 0, err
 			}
@@ -117,7 +115,7 @@ func (l load) sampler(ctx context.Context) func() (float64, error) {
 			open = append(open, s)
 		}
 		// The first episode loads the bundle.
-		if err := l.play(servers[0], open[0], 0, new(atomic.Int64)); err != nil {
+		if err := l.play(l.servers[0], open[0], 0, new(atomic.Int64)); err != nil {
 			return 0, err
 		}
 		var steps atomic.Int64
@@ -126,7 +124,7 @@ func (l load) sampler(ctx context.Context) func() (float64, error) {
 		for i, s := range open {
 			group.Go(func() (err error) {
 				for err == nil && time.Since(began) < 3*time.Second {
-					err = l.play(servers[i%l.servers], s, i%groups, &steps)
+					err = l.play(l.servers[i%len(l.servers)], s, i%groups, &steps)
 				}
 				return err
 			})

@@ -17,7 +17,7 @@ bench-growth: .tools/orrery | $(SUITE)
 
 .tools/bench/installed: bench/peers/requirements.txt | .tools/python/bin/uv
 	$(PY)/uv venv --quiet --allow-existing --python $(PY)/python $(@D)
-	$(UV_INSTALL) -p $(@D)/bin/python -r $<
+	$(UV_INSTALL) -p $(@D)/bin/python --no-deps -r $<
 	touch $@
 
 lint-bench: .tools/python/lint
