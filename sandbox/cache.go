@@ -19,7 +19,7 @@ const (
 )
 
 // shared is the cache of the process.
-var shared = &cache{maxCode: 768 << 20, maxMachines: 192 << 20}
+var shared = &cache{maxCode: 768 << 20, maxMachines: 128 << 20}
 
 // A cache bounds the bytes in compiled code and in idle machines. A call that
 // finds both in place takes none of its locks.

@@ -5,7 +5,6 @@ import (
 	"encoding/binary"
 	"encoding/hex"
 
-	"github.com/orrery/orrery/internal/jsontext"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/trace"
 )
@@ -33,7 +32,7 @@ func (l link) next(s *trace.Step) link {
 
 func (ep *Episode) digest() string {
 	b := field(field(ep.chain[:], ep.env.id), ep.end)
-	b = field(b, jsontext.Canonical(ep.opening.stored))
+	b = field(b, ep.opening.canonical())
 	if ep.opening.view != mechanisms.Written {
 		state := ep.state.Digest()
 		b = append(b, state[:]...)

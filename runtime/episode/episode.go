@@ -80,11 +80,11 @@ func (ep *Episode) Practice(seed uint64) (*Episode, error) {
 		return fork, nil
 	}
 	o := *ep.opening
-	var err error
-	if o.task, err = ep.play.Redraw(seed); err != nil {
+	task, err := ep.play.Redraw(seed)
+	if err != nil {
 		return nil, err
 	}
-	if o.stored, err = o.task.MarshalJSON(); err != nil {
+	if err := o.storeTask(task); err != nil {
 		return nil, err
 	}
 	fork.opening, fork.play = &o, o.task.Play(o.view)

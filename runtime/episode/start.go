@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"sync"
 
 	"github.com/orrery/orrery/internal/jsontext"
 	"github.com/orrery/orrery/internal/schema"
@@ -32,9 +33,22 @@ type opening struct {
 	openingKey
 	// stored is the task as JSON, or a plain tool bundle's starting state.
 	stored      json.RawMessage
+	canonical   func() []byte
 	instruction string
 	state       sandbox.State
 	chain       link
+}
+
+func (o *opening) store(text []byte) {
+	o.stored, o.canonical = text, sync.OnceValue(func() []byte { return jsontext.Canonical(text) })
+}
+
+// storeTask sets the task, and its text.
+func (o *opening) storeTask(t *mechanisms.Task) error {
+	text, err := t.MarshalJSON()
+	o.task = t
+	o.store(text)
+	return err
 }
 
 type openingKey struct {
@@ -107,7 +121,7 @@ func (e *Environment) startingValues(o *opening, state json.RawMessage) (values 
 		if t.Family().Name != e.family.Name || !maps.Equal(t.Rules(), e.manifest.Rules) {
 			return nil, fmt.Errorf("the task is %s with %s, but the bundle plays %s with %s", t.Family().Name, t.Rules(), e.family.Name, e.manifest.Rules)
 		}
-		if o.stored, err = t.MarshalJSON(); err != nil {
+		if err := o.storeTask(t); err != nil {
 			return nil, err
 		}
 		return t.Public(o.view)
@@ -121,6 +135,6 @@ func (e *Environment) startingValues(o *opening, state json.RawMessage) (values 
 	if !jsontext.Valid(state) {
 		return nil, errors.New("the starting state is not JSON in UTF-8")
 	}
-	o.stored = jsontext.Canonical(state)
+	o.store(jsontext.Canonical(state))
 	return o.stored, nil
 }

@@ -14,7 +14,7 @@ import (
 
 var (
 	// Wazero is wazero's compiler or, where that does not run, its interpreter.
-	Wazero = &Engine{Compile: wazeroCompiler(wazero.NewRuntimeConfig), MaxDepth: 10_000, Slice: 500_000, Expansion: 10}
+	Wazero = &Engine{Compile: wazeroCompiler(wazero.NewRuntimeConfig), MaxDepth: 10_000, Slice: 500_000, Expansion: 6}
 
 	// Interpreter is wazero's interpreter, which stops at 2,000 frames.
 	Interpreter = &Engine{Compile: wazeroCompiler(wazero.NewRuntimeConfigInterpreter), MaxDepth: 1_900, Slice: 10_000, Expansion: 64}
