@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -24,29 +25,28 @@ func TestAWrongResultStopsTheRun(t *testing.T) {
 }
 
 func TestModuleAndImageAreSmall(t *testing.T) {
-	if module, image := sizes(t); module > 100<<10 || image > 24<<10 {
+	if module, image := len(wasm(t)), afterAThousandCalls(t).Size(); module > 100<<10 || image > 24<<10 {
 		t.Errorf("the module is %d bytes, and its image %d", module, image)
 	}
 }
 
-// sizes returns the bytes of the module, and of its image after 1,000 calls.
-func sizes(t testing.TB) (module, image int) {
-	w := testenv.Must(loaded())(t)
-	wasm := testenv.Must(bundle.Decode(w.file))(t).Wasm
-	guest := testenv.Must(abi.Load(t.Context(), wasm, sandbox.Wazero, sandbox.Limits{}))(t)
-	_, answer, err := guest.Start(t.Context(), testenv.Must(w.plays[0].task.Public(w.plays[0].Trace.View))(t))
-	index := map[string]int{}
-	for i, tool := range guest.Tools {
-		index[tool.Name] = i
-	}
+func wasm(t testing.TB) []byte {
+	return testenv.Must(bundle.Decode(testenv.Must(loaded())(t).file))(t).Wasm
+}
+
+func afterAThousandCalls(t testing.TB) sandbox.State {
+	first := testenv.Must(loaded())(t).plays[0]
+	guest := testenv.Must(abi.Load(t.Context(), wasm(t), sandbox.Wazero, sandbox.Limits{}))(t)
+	_, answer, err := guest.Start(t.Context(), testenv.Must(first.task.Public(first.Trace.View))(t))
 	for i := 0; err == nil && answer.Result != nil && i < 1000; i++ {
 		step := browsing[i%len(browsing)]
-		answer, err = guest.Call(t.Context(), answer.State, index[step.Tool], step.Arguments, nil)
+		tool := slices.IndexFunc(guest.Tools, func(t abi.Tool) bool { return t.Name == step.Tool })
+		answer, err = guest.Call(t.Context(), answer.State, tool, step.Arguments, nil)
 	}
 	if err != nil || answer.Result == nil {
 		t.Fatal(err, answer.Error, answer.Fault)
 	}
-	return len(wasm), answer.State.Size()
+	return answer.State
 }
 
 func BenchmarkCall(b *testing.B) {
@@ -89,13 +89,12 @@ func BenchmarkFork(b *testing.B) {
 
 func BenchmarkBytes(b *testing.B) {
 	w := testenv.Must(loaded())(b)
-	var live float64
 	for b.Loop() {
-		live = testenv.Must(w.liveBytes(b.Context(), 500))(b)
+		b.ReportMetric(testenv.Must(w.liveBytes(b.Context(), 500))(b), "B/episode")
+		b.ReportMetric(float64(len(wasm(b))), "B/module")
+		b.ReportMetric(float64(afterAThousandCalls(b).Size()), "B/image")
+		own := testenv.Must(heldByEach(50, func(int) (sandbox.State, error) { return afterAThousandCalls(b), nil }))(b)
+		b.ReportMetric(own, "B/unshared")
 	}
-	module, image := sizes(b)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(live, "B/episode")
-	b.ReportMetric(float64(module), "B/module")
-	b.ReportMetric(float64(image), "B/image")
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"runtime"
 	"sync/atomic"
@@ -84,33 +85,51 @@ func each(n int, begin func(i int) (*episode.Episode, error)) func() (float64, e
 	}
 }
 
-// twoCores compares the calls a second of whole episodes on two cores and on one.
+// twoCores compares whole episodes on two cores and on one. Work that shares
+// nothing and allocates nothing shows what the machine's second core is worth.
 func (r *run) twoCores(ctx context.Context) ([]row, error) {
-	on := func(cores int) func() (float64, error) {
-		return func() (float64, error) {
-			defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
-			var calls atomic.Int64
-			var group errgroup.Group
-			began := time.Now()
-			for range cores {
-				group.Go(func() error {
-					for time.Since(began) < time.Second/2 {
-						n, _, err := r.playAll(ctx)
-						if err != nil {
-							return err
-						}
-						calls.Add(int64(n))
-					}
-					return nil
-				})
-			}
-			err := group.Wait()
-			return float64(calls.Load()) / time.Since(began).Seconds(), err
-		}
+	play := func() (int, error) {
+		calls, _, err := r.playAll(ctx)
+		return calls, err
 	}
-	rates, err := medians(9, on(2), on(1))
+	check := func() (int, error) {
+		for _, p := range r.plays {
+			if !json.Valid(p.Trace.Steps[0].Result) {
+				return 0, errors.New("a result is not JSON")
+			}
+		}
+		return len(r.plays), nil
+	}
+	rates, err := medians(9, onCores(2, play), onCores(1, play), onCores(2, check), onCores(1, check))
 	if err != nil {
 		return nil, err
 	}
-	return []row{perSecond.compare("calls on two cores", rates[0], "Orrery on one", rates[1], 1.8)}, nil
+	return []row{
+		perSecond.compare("calls on two cores", rates[0], "the same on one", rates[1], 1.8),
+		perSecond.compare("control: `json.Valid` on two cores", rates[2], "the same on one", rates[3], 0),
+	}, nil
+}
+
+// onCores samples how much work is done in a second.
+func onCores(cores int, work func() (done int, err error)) func() (float64, error) {
+	return func() (float64, error) {
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
+		var total atomic.Int64
+		var group errgroup.Group
+		began := time.Now()
+		for range cores {
+			group.Go(func() error {
+				for time.Since(began) < time.Second/2 {
+					done, err := work()
+					if err != nil {
+						return err
+					}
+					total.Add(int64(done))
+				}
+				return nil
+			})
+		}
+		err := group.Wait()
+		return float64(total.Load()) / time.Since(began).Seconds(), err
+	}
 }

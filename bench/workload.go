@@ -125,16 +125,22 @@ func (w *workload) playAll(ctx context.Context) (calls int, spent time.Duration,
 }
 
 // liveBytes returns the heap that each of n episodes holds halfway through its play.
-func (w *workload) liveBytes(ctx context.Context, n int) (_ float64, err error) {
+func (w *workload) liveBytes(ctx context.Context, n int) (float64, error) {
+	return heldByEach(n, func(i int) (*episode.Episode, error) { return w.halfway(ctx, i) })
+}
+
+// heldByEach makes n values, and returns the heap that goes when they do, divided by n.
+func heldByEach[T any](n int, create func(i int) (T, error)) (_ float64, err error) {
 	heap := func() float64 {
 		var stats runtime.MemStats
 		runtime.GC()
+		runtime.GC() // pools are emptied in two steps
 		runtime.ReadMemStats(&stats)
 		return float64(stats.HeapAlloc)
 	}
-	live := make([]*episode.Episode, n)
+	live := make([]T, n)
 	for i := range live {
-		if live[i], err = w.halfway(ctx, i); err != nil {
+		if live[i], err = create(i); err != nil {
 			return 0, err
 		}
 	}
