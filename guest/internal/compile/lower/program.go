@@ -137,12 +137,8 @@ func (p *program) reach() {
 	p.closeSwitches()
 }
 
-// Limits on what a module holds.
-const (
-	maxFunctions = 20_000
-	tooMuchCode  = "the program is too large once its generic code is instantiated"
-	tooMuchHint  = "use fewer instances of generic functions and types"
-)
+// maxFunctions limits what a module holds.
+const maxFunctions = 20_000
 
 // function returns the function for source, whose body is lowered later.
 func (p *program) function(source *ssa.Function) *function {
@@ -163,7 +159,10 @@ func (p *program) function(source *ssa.Function) *function {
 
 func (p *program) newFunction(name string, params, results []wasm.Type) *function {
 	if len(p.functions) == maxFunctions {
-		panic(refusal{tooMuchCode, tooMuchHint})
+		panic(refusal{
+			"the program compiles to more than 20,000 functions",
+			"use fewer function literals, defer statements and instances of generic code",
+		})
 	}
 	f := p.standIn(params, results)
 	f.Name = name
