@@ -35,8 +35,8 @@ type reply struct {
 
 // serve answers requests on standard input until it is closed.
 func serve() {
-	runtime.GOMAXPROCS(2) // one for the compiler, one for the watch on it
-	debug.SetGCPercent(400)
+	runtime.GOMAXPROCS(2)                   // the compiler has work for no more
+	debug.SetGCPercent(1000)                // the first result of a usual source comes before any collection
 	debug.SetMemoryLimit(maxMemory * 3 / 4) // garbage must not count against a source
 	debug.SetMaxStack(maxStack)
 	fmt.Print(greeting)
@@ -50,6 +50,7 @@ func serve() {
 		if replies.Encode(r) != nil || r.Last {
 			return
 		}
+		debug.SetGCPercent(400)
 	}
 }
 
