@@ -66,16 +66,22 @@ func TestCollectionKeepsStateAndBoundsTheImage(t *testing.T) {
 	}
 }
 
-func TestReadingLeavesLittleInTheImage(t *testing.T) {
-	e := begin(t, programLimits)
-	e.call(batch, `{"n":200}`)
-	e.call(dump, "{}")
-	e.call(waste, "{}")
-	live := e.state.Size()
-	for range 20 {
-		if e.call(dump, "{}"); e.state.Size() > live+1024 {
-			t.Fatalf("the image grew from %d bytes to %d", live, e.state.Size())
+// While the heap is small, these calls' garbage is collected without the older heap.
+func TestCollectionOfOneCallsGarbage(t *testing.T) {
+	const calls = 48
+	first := begin(t, programLimits)
+	many, one := first, first
+	for n := range calls {
+		before := many.state.Size()
+		many.call(churn, fmt.Sprintf(`{"n":%d}`, n))
+		// Calls 6 to 15 of each 16 make 3 KiB of garbage, and keep little.
+		if grown := many.state.Size() - before; n%16 > 5 && grown > 1024 {
+			t.Errorf("call %d added %d bytes to the image", n, grown)
 		}
+	}
+	one.call(batch, fmt.Sprintf(`{"n":%d}`, calls))
+	if got, want := many.call(dump, "{}"), one.call(dump, "{}"); got != want {
+		t.Errorf("after collections the state is\n%s\nwant\n%s", got, want)
 	}
 }
 

@@ -36,6 +36,9 @@ const (
 	// The young heap is collected once it is this fraction of what must be searched first.
 	youngShare = 4
 
+	// Past maxSearch, searching often costs more than tracing seldom.
+	maxSearch = 12 << 10
+
 	// maxSettled bounds what may be garbage and yet never be collected.
 	maxSettled = 6 << 10
 )
@@ -70,7 +73,8 @@ func endInit() {
 // endCall leaves nothing in memory but live data and a bounded amount of garbage.
 func endCall() {
 	leaveCall()
-	worthSearch := heapTop-young >= (young-heapStart+rootBytes)/youngShare
+	older := young - heapStart + rootBytes
+	worthSearch := older <= maxSearch && heapTop-young >= older/youngShare
 	switch {
 	case worthSearch && young <= collectAt && !mayPointToYoung(heapStart, young):
 		collect()

@@ -83,7 +83,7 @@ func add(code string, n int) {
 
 // note changes only package variables, so its garbage is collected without the older heap.
 func note(code string, n int) int {
-	text := strings.Repeat(code, 200)
+	text := strings.Repeat(code, 3<<10/len(code))
 	l := &lot{code: text[n%50:][:9], tags: []string{code}, next: lots[code], extra: map[*int]string{inner[0]: code}}
 	l.total = func() int { return n + len(l.code) }
 	notes[n%3], tails[n%8] = l, []int{n, n + 1, n + 2}[n%4:]
@@ -96,7 +96,7 @@ type churnArgs struct {
 
 func churn(a churnArgs) (int, error) {
 	code := "lot-" + strconv.Itoa(draw(120))
-	if a.N%64 >= 32 {
+	if a.N%16 >= 4 {
 		return note(code, a.N), nil
 	}
 	remove(code)
@@ -122,12 +122,14 @@ func dump(struct{}) ([]string, error) {
 	for _, l := range notes {
 		if l != nil {
 			for key, code := range l.extra.(map[*int]string) {
-				lines = append(lines, fmt.Sprint(l.code, l.tags, l.next != nil, l.total(), *key, code, l.extra.(map[*int]string)[key]))
+				lines = append(lines, fmt.Sprint(l.code, l.tags, l.next != nil, l.total(), key != nil, code, l.extra.(map[*int]string)[key]))
 			}
 		}
 	}
 	for _, p := range inner {
-		lines = append(lines, strconv.Itoa(*p))
+		if p != nil {
+			lines = append(lines, strconv.Itoa(*p))
+		}
 	}
 	return append(lines, fmt.Sprint(history, tails, words, seeds[0].code, seeds[1].next.code, last, errors.Unwrap(last))), nil
 }
