@@ -127,10 +127,10 @@ func TestUnknownKind(t *testing.T) {
 	}
 }
 
-var update = flag.Bool("update", false, "rewrite the list in docs/library.md")
+var update = flag.Bool("update", false, "rewrite the list in docs/guest.md")
 
 func TestDocsListTheLibrary(t *testing.T) {
-	const page, mark = "../../docs/library.md", "|---|-----|\n"
+	const page, mark = "../../docs/guest.md", "|---|-----|\n"
 	text, err := os.ReadFile(page)
 	head, got, found := strings.Cut(string(text), mark)
 	if err != nil || !found {

@@ -17,7 +17,7 @@ import (
 
 const language = `The compiler takes one file of Go 1.26, in package main, of at most 256 KiB. It has the whole
 language, generics and range over functions included, except goroutines, channels, select, complex
-numbers, unsafe, reflect and cgo. An int has 64 bits. Maps iterate in insertion order, but sort their
+numbers, unsafe, reflect and cgo. An int has 64 bits. Maps iterate in insertion order; sort their
 keys wherever order shows. There is no clock, randomness, file or network: no time, math/rand, regexp,
 log or bufio. Only these library packages and names exist (a type's methods follow it in brackets):
 `
