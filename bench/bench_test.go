@@ -8,10 +8,16 @@ import (
 	"testing"
 
 	"github.com/orrery/orrery/internal/abi"
+	"github.com/orrery/orrery/internal/collector"
 	"github.com/orrery/orrery/internal/testenv"
 	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/sandbox"
 )
+
+func TestMain(m *testing.M) {
+	collector.Pace()
+	m.Run()
+}
 
 var loaded = sync.OnceValues(func() (*workload, error) { return newWorkload(context.Background()) })
 

@@ -12,6 +12,8 @@ import (
 	"os/signal"
 	"path/filepath"
 	"regexp"
+
+	"github.com/orrery/orrery/internal/collector"
 )
 
 // A run is the workload, the programs that play it, and a folder for their files.
@@ -23,6 +25,7 @@ type run struct {
 }
 
 func main() {
+	collector.Pace()
 	var r run
 	flag.StringVar(&r.orrery, "orrery", "bin/orrery", "the program")
 	flag.StringVar(&r.python, "python", ".tools/bench/bin/python", "a Python that has the peers")

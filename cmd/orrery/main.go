@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orrery/orrery/internal/chat"
+	"github.com/orrery/orrery/internal/collector"
 	"github.com/orrery/orrery/runtime/episode"
 )
 
@@ -22,7 +23,7 @@ const (
 )
 
 func main() {
-	paceCollector()
+	collector.Pace()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)

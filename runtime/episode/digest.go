@@ -19,15 +19,19 @@ func firstLink(view mechanisms.View, startFuel int64) link {
 }
 
 func (l link) next(s *trace.Step) link {
-	b := append(make([]byte, 0, 2048), l[:]...)
-	b = field(field(field(b, s.Tool), s.Arguments), s.Result)
-	b = field(field(b, s.Error), s.Fault)
+	h := sha256.New()
+	b := field(field(append(make([]byte, 0, 256), l[:]...), s.Tool), s.Arguments)
+	// A result can be long, so it is hashed where it lies.
+	h.Write(binary.AppendUvarint(b, uint64(len(s.Result))))
+	h.Write(s.Result)
+	b = field(field(b[:0], s.Error), s.Fault)
 	var move mechanisms.Move
 	if s.Move != nil {
 		move = *s.Move
 	}
 	b = numbers(numbers(field(b, move.Name), move.Args), s.Revealed)
-	return sha256.Sum256(binary.AppendVarint(b, s.Fuel))
+	h.Write(binary.AppendVarint(b, s.Fuel))
+	return link(h.Sum(b[:0]))
 }
 
 func (ep *Episode) digest() string {

@@ -2,7 +2,11 @@
 // share whatever they have in common.
 package image
 
-import "github.com/orrery/orrery/internal/wasm"
+import (
+	"bytes"
+
+	"github.com/orrery/orrery/internal/wasm"
+)
 
 const (
 	// BlockSize is the unit in which images share memory.
@@ -25,6 +29,7 @@ type (
 var (
 	zeroBlock block
 	zeroSpan  span
+	zeros     [spanSize]byte
 )
 
 // An Image is the size and contents of a memory.
@@ -95,6 +100,10 @@ func (m Image) Capture(memory []byte, dirty Dirty) Image {
 // capture returns s with its first n blocks as in span i of memory, or nil
 // if they are so already.
 func (s *span) capture(memory []byte, i, n int) (next *span) {
+	// A guest's stack, and the heap above its last object, are written and then cleared.
+	if *s == zeroSpan && bytes.Equal(memory[i*spanSize:][:n*BlockSize], zeros[:n*BlockSize]) {
+		return nil
+	}
 	for j := range n {
 		now := blockAt(memory, i, j)
 		if *now == *s.block(j) {

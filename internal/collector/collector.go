@@ -1,4 +1,5 @@
-package main
+// Package collector tunes Go's garbage collector. That is a program's choice, so no library calls it.
+package collector
 
 import (
 	"os"
@@ -8,9 +9,9 @@ import (
 // ballast is never touched, so it takes no memory, but the collector counts it.
 var ballast []byte //nolint:unused // it has only to stay alive
 
-// paceCollector lets the heap grow by 32 MiB and half of what is live. Go's
+// Pace lets the heap grow by 32 MiB and half of what is live. Go's
 // default collects a small heap every thousand calls, and doubles a large one.
-func paceCollector() {
+func Pace() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		ballast = make([]byte, 64<<20)
 		debug.SetGCPercent(50)
