@@ -73,11 +73,12 @@ func (ep *Episode) call(ctx context.Context, tool string, arguments []byte, over
 	}
 	ep.last, ep.chain = r, ep.chain.next(step)
 	ep.calls++
+	ep.size += recordedSize(step)
 	switch {
 	case ep.Done():
 	case ep.play != nil && ep.play.Done():
 		ep.end = trace.Finished
-	case ep.calls >= ep.env.limits.Calls:
+	case ep.calls >= ep.env.limits.Calls || ep.size >= mostRecorded:
 		ep.end = trace.CallLimit
 	}
 	return *step, nil

@@ -21,6 +21,7 @@ type Episode struct {
 	play     *mechanisms.Play
 	last     *recorded
 	calls    int
+	size     int
 	faults   int
 	chain    link
 	practice bool

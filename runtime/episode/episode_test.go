@@ -85,6 +85,19 @@ func TestTheCallLimitEndsAnEpisode(t *testing.T) {
 	}
 }
 
+func TestAnEpisodeEndsBeforeItsTraceIsTooLargeToRead(t *testing.T) {
+	env := load(t, testbundle.Unruly(t), episode.Options{Limits: trace.Limits{Arguments: 1 << 20}})
+	ep := start(t, env)
+	call(t, ep, "nothing", strings.Repeat("x", 1<<20-2))
+	ep = testenv.Must(env.Restore(t.Context(), testenv.Must(ep.Snapshot())(t)))(t)
+	for !ep.Done() && ep.Calls() < 100 {
+		call(t, ep, "nothing", strings.Repeat("x", 1<<20-2))
+	}
+	if o := finish(t, ep); o.End != trace.CallLimit || ep.Calls() != 48 {
+		t.Errorf("ended by %s after %d calls of 1 MiB", o.End, ep.Calls())
+	}
+}
+
 func TestLimitsHaveACeiling(t *testing.T) {
 	limits := trace.Limits{Limits: sandbox.Limits{Fuel: 1 << 60}}
 	_, err := episode.Load(t.Context(), testbundle.Make(t, testbundle.Unruly(t)), episode.Options{Limits: limits})

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 
+	"github.com/orrery/orrery/internal/jsontext"
 	"github.com/orrery/orrery/runtime/trace"
 	"github.com/orrery/orrery/sandbox"
 )
@@ -11,7 +12,19 @@ import (
 const (
 	defaultArguments = 64 << 10
 	defaultCalls     = 10_000
+	// mostRecorded ends an episode while its trace, with a model's messages, still
+	// fits in a line that can be read back.
+	mostRecorded = 48 << 20
 )
+
+// recordedSize is the bytes that a step's own text adds to a trace.
+func recordedSize(s *trace.Step) int {
+	size := len(s.Arguments) + len(s.Result)
+	if s.Error != "" || s.Fault != "" {
+		size += len(jsontext.AppendString(nil, s.Error+s.Fault))
+	}
+	return size
+}
 
 func withDefaults(l trace.Limits) trace.Limits {
 	d := sandbox.DefaultLimits()

@@ -19,6 +19,7 @@ type snapshot struct {
 	Format int               `json:"snapshot"`
 	Trace  json.RawMessage   `json:"trace"`
 	Moves  []mechanisms.Move `json:"moves"`
+	Size   int               `json:"size"`
 	Chain  []byte            `json:"chain"`
 	Image  []byte            `json:"image"`
 }
@@ -29,7 +30,7 @@ func (ep *Episode) Snapshot() ([]byte, error) {
 	if ep.broken != nil {
 		return nil, ep.broken
 	}
-	s := snapshot{Format: SnapshotFormat, Chain: ep.chain[:]}
+	s := snapshot{Format: SnapshotFormat, Size: ep.size, Chain: ep.chain[:]}
 	var err error
 	if s.Trace, err = jsontext.Line(ep.record()); err != nil {
 		return nil, err
@@ -86,6 +87,6 @@ func (e *Environment) restore(ctx context.Context, s *snapshot) (*Episode, error
 	for _, step := range t.Steps {
 		ep.last = &recorded{step, ep.last}
 	}
-	ep.calls, ep.faults, ep.end, ep.chain = len(t.Steps), t.Faults, t.End, link(s.Chain)
+	ep.calls, ep.size, ep.faults, ep.end, ep.chain = len(t.Steps), s.Size, t.Faults, t.End, link(s.Chain)
 	return ep, nil
 }

@@ -130,7 +130,7 @@ const (
 	Quit End = "quit"
 	// Faulted means that the guest failed after a move had been accepted.
 	Faulted End = "fault"
-	// CallLimit means that the episode used all its calls.
+	// CallLimit means that the episode used all its calls, or all the room for their record.
 	CallLimit End = "call_limit"
 )
 
