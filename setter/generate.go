@@ -13,9 +13,9 @@ import (
 
 	"github.com/orrery/orrery/guest/compiler"
 	"github.com/orrery/orrery/internal/parallel"
-	"github.com/orrery/orrery/internal/shard"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/bundle"
+	"github.com/orrery/orrery/runtime/rollout"
 	"github.com/orrery/orrery/sandbox"
 	"github.com/orrery/orrery/setter/internal/job"
 	"github.com/orrery/orrery/setter/internal/offline"
@@ -46,7 +46,7 @@ type GenerateOptions struct {
 	Compiler compiler.Kind
 	// Shard, if set, makes one part of the run. A suite's manifest is left to a last
 	// run, with no shard, in the folder that holds all the parts.
-	Shard shard.Shard
+	Shard rollout.Shard
 	// LLM, if set, has a language model write the guests in place of the offline setter.
 	LLM *LLMOptions
 	// Force replaces the files of another run, and tries this run's rejects again.
@@ -106,14 +106,14 @@ type outcome struct {
 }
 
 func generate(ctx context.Context, o GenerateOptions, setter job.Setter) (Summary, error) {
-	if err := o.Shard.Check(); err != nil {
-		return Summary{}, err
-	}
 	orders, err := o.plan(setter)
 	if err != nil {
 		return Summary{}, err
 	}
-	from, to := o.Shard.Range(len(orders))
+	from, to, err := o.Shard.Range(len(orders))
+	if err != nil {
+		return Summary{}, err
+	}
 	orders = orders[from:to]
 	r := &run{o, setter, semaphore.NewWeighted(int64(runtime.GOMAXPROCS(0)))}
 	finished, left, err := r.resume(ctx, orders)

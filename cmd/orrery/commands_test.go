@@ -207,3 +207,11 @@ func TestAModelFromTheCommandLine(t *testing.T) {
 	texty := chattest.Serve(t, func(chattest.Request) chattest.Response { return chattest.Say("<tool_call>next") })
 	orrery(t, "eval memory a.orrery --tasks 2 --model m --out m --json --base-url "+texty.URL, "", 0, "tool parser", `"with_memory":2,"without_memory":2`)
 }
+
+func TestAShardMustBePartOfARun(t *testing.T) {
+	inFolder(t)
+	for _, shard := range []string{"2", "0/0", "0/3", "4/3", "-1/3", "1/0", "1/2/3", "a/b", "1/1000001"} {
+		orrery(t, "rollout a.orrery --policy idle --out idle.jsonl --shard="+shard, "", exitRefused, "a shard is I/N")
+	}
+	orrery(t, "rollout a.orrery --policy idle --tasks 6 --out idle.jsonl --shard=2/3", "", 0, "2 episodes")
+}

@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orrery/orrery/guest/compiler"
-	"github.com/orrery/orrery/internal/shard"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/runtime/rollout"
 	"github.com/orrery/orrery/sandbox"
 	"github.com/orrery/orrery/setter"
 )
@@ -94,9 +94,16 @@ func tasksFlags(cmd *cobra.Command, tasks *int, seed *uint64) {
 	}
 }
 
-func shardFlag(cmd *cobra.Command, part *shard.Shard) {
-	cmd.Flags().Var(parsed{"I/N", "", func(text string) (err error) {
-		*part, err = shard.Parse(text)
+func shardFlag(cmd *cobra.Command, part *rollout.Shard) {
+	cmd.Flags().Var(parsed{"I/N", "", func(text string) error {
+		index, count, _ := strings.Cut(text, "/")
+		i, errI := strconv.Atoi(strings.TrimSpace(index))
+		n, errN := strconv.Atoi(strings.TrimSpace(count))
+		if errI != nil || errN != nil || n == 0 {
+			return errors.New("a shard is I/N, such as 2/8")
+		}
+		*part = rollout.Shard{Index: i, Count: n}
+		_, _, err := part.Range(0)
 		return err
 	}}, "shard", "do only part I of N, counting from 1; the parts together are the whole run")
 }

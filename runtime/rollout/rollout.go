@@ -11,7 +11,6 @@ import (
 
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/parallel"
-	"github.com/orrery/orrery/internal/shard"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/runtime/episode"
@@ -86,7 +85,7 @@ type Options struct {
 	View    mechanisms.View
 	Sandbox episode.Options
 	// Shard, if set, plays one part of the run. A group stays in one part.
-	Shard shard.Shard
+	Shard Shard
 	// Force replaces a file that holds anything else.
 	Force bool
 	// Progress, if set, is told how many episodes the file holds.
@@ -169,9 +168,6 @@ func (o *Options) plan(bundles []bundle.File) ([]job, error) {
 	if o.Tasks < 0 || o.Repeat < 0 {
 		return nil, errors.New("the numbers of tasks and repeats cannot be negative")
 	}
-	if err := o.Shard.Check(); err != nil {
-		return nil, err
-	}
 	tasks, repeats := max(o.Tasks, 1), max(o.Repeat, 1)
 	if o.Player.Begin != nil && repeats > 1 {
 		return nil, errors.New("a player with a memory cannot repeat a task, since it would remember the hidden values")
@@ -198,8 +194,8 @@ func (o *Options) plan(bundles []bundle.File) ([]job, error) {
 			}
 		}
 	}
-	from, to := o.Shard.Range(len(jobs) / repeats)
-	return jobs[from*repeats : to*repeats], nil
+	from, to, err := o.Shard.Range(len(jobs) / repeats)
+	return jobs[from*repeats : to*repeats], err
 }
 
 // TaskSeed returns the seed of a bundle's nth fresh task in a run. It is below 2^53.

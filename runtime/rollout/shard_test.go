@@ -27,3 +27,21 @@ func TestShardsInOrderAreTheWholeRun(t *testing.T) {
 		}
 	}
 }
+
+func TestShardsTileARunEvenly(t *testing.T) {
+	for jobs := range 20 {
+		for count := 1; count < 25; count++ {
+			next := 0
+			for index := 1; index <= count; index++ {
+				from, to, err := rollout.Shard{Index: index, Count: count}.Range(jobs)
+				if size := to - from; err != nil || from != next || size < jobs/count || size > jobs/count+1 {
+					t.Fatalf("shard %d/%d of %d jobs is %d to %d, after %d: %v", index, count, jobs, from, to, next, err)
+				}
+				next = to
+			}
+			if next != jobs {
+				t.Fatalf("%d shards of %d jobs end at %d", count, jobs, next)
+			}
+		}
+	}
+}
