@@ -9,8 +9,9 @@ demo:
 
 test:: test-go
 
+# Vetting is left to lint, which does more of it.
 test-go:
-	go test ./...
+	go test -vet=off ./...
 
 # The exhaustive forms of the tests: more seeds, and all of Go's own test programs.
 test-long:
