@@ -17,4 +17,7 @@ test-go:
 test-long:
 	ORRERY_LONG=1 go test -timeout 2h ./...
 
+# The slowest come first, so that parallel jobs end together.
+interop: interop-protocols interop-scipy interop-processors interop-install interop-sandbox interop-c interop-arrow interop-ray
+
 include $(wildcard make/*.mk)

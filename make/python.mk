@@ -7,7 +7,6 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
 test:: test-python
 lint:: lint-python
-interop:: interop-arrow interop-ray interop-install
 
 test-python: .tools/python/test .tools/orrery
 	$(PYTEST) python/tests/unit

@@ -1,7 +1,6 @@
 .PHONY: fuzz-runtime interop-c interop-processors
 
 fuzz:: fuzz-runtime
-interop:: interop-c interop-processors
 
 fuzz-runtime:
 	for target in runtime/bundle:FuzzDecode runtime/episode:FuzzTrace runtime/episode:FuzzSnapshot \

@@ -3,7 +3,6 @@
 FUZZTIME ?= 5m
 
 fuzz:: fuzz-sandbox
-interop:: interop-sandbox
 
 # An input takes milliseconds, so Go's default of a minute to shrink each new
 # one would use up the run.

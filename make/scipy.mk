@@ -1,8 +1,6 @@
 .PHONY: interop-scipy
 SCIPY_TASKS ?= 200
 
-interop:: interop-scipy
-
 # SciPy solves the same tasks from models of its own. A short stream fails too.
 interop-scipy: .tools/scipy/installed
 	go run ./mechanisms/internal/scipycheck -count $(SCIPY_TASKS) lp qp facility knapsack | \

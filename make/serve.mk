@@ -1,7 +1,5 @@
 .PHONY: interop-protocols
 
-interop:: interop-protocols
-
 # The published OpenEnv, MCP and verifiers clients each play an episode on a real server.
 interop-protocols: .tools/orrery .tools/protocols/installed
 	ORRERY=$(abspath .tools/orrery) .tools/protocols/bin/python -m pytest -q -c python/interop/pytest.ini python/interop
