@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -76,7 +75,7 @@ func buildCommand() *cobra.Command {
 
 func readGuest(path string, o *setter.BuildOptions) (err error) {
 	limit := sandbox.DefaultLimits().Module
-	if strings.HasSuffix(strings.ToLower(path), ".wasm") {
+	if isModule(path) {
 		o.Wasm, err = files.Read(path, limit)
 		return err
 	}

@@ -73,7 +73,7 @@ func censusTotals(t *setter.Tally) [][]string {
 		t.Signal[mechanisms.Idle], t.Signal[mechanisms.Random], t.Signal[mechanisms.Blind], t.Signal[mechanisms.Online])
 	if t.AdmissionRate != nil {
 		add("admitted", "%.1f%%, and %.1f%% at the first attempt; %d rejected", 100**t.AdmissionRate, 100**t.FirstAttemptRate, t.Rejected)
-		add("cost", "$%.2f for %s, with %d tokens in and %d out", t.Cost, count(t.Attempts, "attempt"), t.InputTokens, t.OutputTokens)
+		add("cost", "%.2f for %s, with %d tokens in and %d out", t.Cost, count(t.Attempts, "attempt"), t.InputTokens, t.OutputTokens)
 	}
 	return rows
 }

@@ -160,6 +160,8 @@ func TestExec(t *testing.T) {
 	}
 	testenv.Write(t, "chan.go", "package main\nfunc main() { go main() }\n")
 	orrery(t, "exec chan.go --json", "", exitRefused, `"line":2`, "call the function directly")
+	testenv.Write(t, "churn.go", "package main\nvar b []byte\nfunc main() { for { b = make([]byte, 1<<20) } }")
+	orrery(t, "exec churn.go", "", exitFailed, "trap: memory", "--max-memory")
 	orrery(t, "exec chan.go --compiler go", "", exitRefused, "PATH")
 }
 

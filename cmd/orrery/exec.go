@@ -16,6 +16,8 @@ import (
 // programOutput is roomier than a tool's result, since no agent has to read it.
 const programOutput = 16 << 20
 
+const uncollected = "the built-in compiler collects no garbage while a program runs, so raise --max-memory or use --compiler go"
+
 func execCommand() *cobra.Command {
 	var engine sandbox.Engine
 	var kind compiler.Kind
@@ -62,6 +64,8 @@ func execCommand() *cobra.Command {
 			}{stdout.String(), stderr.String(), r.Status, r.Fuel, r.Trap, r.Detail, hex.EncodeToString(r.Digest[:])})
 		}
 		switch {
+		case r.Trap == sandbox.TrapMemory && kind != compiler.Go && !isModule(path):
+			return failure{fmt.Errorf("%s: trap: memory: %s; %s", path, r.Detail, uncollected)}
 		case r.Trap != "":
 			return failure{fmt.Errorf("%s: trap: %s", path, strings.TrimSuffix(string(r.Trap)+": "+r.Detail, ": "))}
 		case r.Status != 0:
@@ -72,9 +76,11 @@ func execCommand() *cobra.Command {
 	return cmd
 }
 
+func isModule(path string) bool { return strings.HasSuffix(strings.ToLower(path), ".wasm") }
+
 // readProgram returns the module in a .wasm file, or compiles any other file.
 func readProgram(cmd *cobra.Command, path string, kind compiler.Kind, moduleLimit int64) ([]byte, error) {
-	if strings.HasSuffix(strings.ToLower(path), ".wasm") {
+	if isModule(path) {
 		return files.Read(path, moduleLimit)
 	}
 	// The compiler has the tighter limit, and its own message.
