@@ -74,13 +74,19 @@ func (o *GenerateOptions) plan(setter job.Setter) ([]*order, error) {
 	}
 	var orders []*order
 	for _, s := range splits {
-		turns := map[string]int{}
+		turns, passages := map[string]int{}, slices.Clone(s.passages)
 		for i := range s.count {
+			// In one fixed order, a passage would keep meeting the same family and rules.
+			if i > 0 && i%len(passages) == 0 {
+				for to, from := range mechanisms.NewRand("passages", o.Seed, s.name, i).Perm(len(passages)) {
+					passages[to] = s.passages[from]
+				}
+			}
 			c := courses[s.families[i%len(s.families)]]
 			r, turn := mechanisms.NewRand("generate", o.Seed, s.name, i), turns[c.family.Name]
 			turns[c.family.Name]++
 			next := &order{
-				Job:  job.Job{Family: c.family, Rules: c.rules[turn%len(c.rules)], Size: c.size, Passage: s.passages[i%len(s.passages)], Seed: r.Seed()},
+				Job:  job.Job{Family: c.family, Rules: c.rules[turn%len(c.rules)], Size: c.size, Passage: passages[i%len(passages)], Seed: r.Seed()},
 				name: path.Join(s.name, fmt.Sprintf("%s-%04d", c.family.Name, turn+1)), split: s.name, taskSeed: r.Seed(), instance: c.instance,
 			}
 			if next.Style, err = variety.Draw(r, o.Style); err != nil {

@@ -32,6 +32,27 @@ func TestThePaperSuiteHasThePapersSplit(t *testing.T) {
 	}
 }
 
+func TestAStoryIsNotTiedToAFamilyOrItsRules(t *testing.T) {
+	o := GenerateOptions{Suite: "paper"}
+	met := map[string]map[string]bool{}
+	for _, next := range testenv.Must(o.plan(offlineSetter))(t) {
+		key := next.split + " " + next.Family.Name
+		if next.split == trainSplit {
+			key += " " + next.Rules.String()
+		}
+		if met[key] == nil {
+			met[key] = map[string]bool{}
+		}
+		met[key][next.Passage.ID] = true
+	}
+	// Train has 56 passages, and the other splits 28.
+	for key, passages := range met {
+		if least := 24; len(passages) < least || strings.HasPrefix(key, trainSplit) && len(passages) < 2*least {
+			t.Errorf("%s meets only %d passages", key, len(passages))
+		}
+	}
+}
+
 func TestASuiteWithATaskOnBothSidesIsRefused(t *testing.T) {
 	r := &run{GenerateOptions: GenerateOptions{Out: t.TempDir()}}
 	err := r.writeSuite(nil, []*suiteEntry{{Path: "train/a", Split: "train", Task: "1"}, {Path: "held-out/b", Split: "held-out", Task: "1"}})
