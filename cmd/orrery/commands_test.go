@@ -10,11 +10,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/spf13/cobra"
 	"github.com/tidwall/gjson"
 
 	"github.com/orrery/orrery/internal/chat/chattest"
 	"github.com/orrery/orrery/internal/testbundle"
 	"github.com/orrery/orrery/internal/testenv"
+	"github.com/orrery/orrery/runtime/rollout"
 )
 
 func readFile(t *testing.T, path string) string {
@@ -212,8 +214,15 @@ func TestAModelFromTheCommandLine(t *testing.T) {
 
 func TestAShardMustBePartOfARun(t *testing.T) {
 	inFolder(t)
-	for _, shard := range []string{"2", "0/0", "0/3", "4/3", "-1/3", "1/0", "1/2/3", "a/b", "1/1000001"} {
+	for _, shard := range []string{"", "2", "0/0", "0/3", "4/3", "-1/3", "1/0", "1/2/3", "a/b", "1/1000001"} {
 		orrery(t, "rollout a.orrery --policy idle --out idle.jsonl --shard="+shard, "", exitRefused, "a shard is I/N")
 	}
 	orrery(t, "rollout a.orrery --policy idle --tasks 6 --out idle.jsonl --shard=2/3", "", 0, "2 episodes")
+
+	var cmd cobra.Command
+	var part rollout.Shard
+	shardFlag(&cmd, &part)
+	if err := cmd.Flags().Set("shard", " 2 / 3"); err != nil || part != (rollout.Shard{Index: 2, Count: 3}) {
+		t.Errorf("with spaces, got %v, %v", part, err)
+	}
 }

@@ -15,6 +15,7 @@ import (
 const SnapshotFormat = 1
 
 // A snapshot holds the referee as its task and moves, so no stored utility is believed.
+// Size cannot be derived from the steps, since writing them drops a result's white space.
 type snapshot struct {
 	Format int               `json:"snapshot"`
 	Trace  json.RawMessage   `json:"trace"`
