@@ -82,7 +82,7 @@ func BenchmarkLoad(b *testing.B) {
 	module := goModule(b, "c-shared")
 	b.Run("sandbox", func(b *testing.B) {
 		for b.Loop() {
-			must(new(cache).open(module, Wazero, Limits{})).Unload()
+			must(NewRuntime(RuntimeConfig{}).Load(module, Wazero, Limits{})).Unload()
 		}
 	})
 	b.Run("bare wazero", func(b *testing.B) {

@@ -66,8 +66,8 @@ type builder struct{ wasm.Module }
 
 var importable = services[meter.FirstImport:]
 
-// entryFunc is the index of the entry of newProgram and newGuest.
-var entryFunc = len(importable)
+// entryFunc is the index of the entry of newProgram and newGuest, which import all of ABI 1.
+var entryFunc = slices.IndexFunc(importable, func(s service) bool { return s.module == abiModule2 })
 
 func newBuilder(imports int) *builder {
 	b := &builder{wasm.Module{Pages: 1}}
@@ -165,10 +165,10 @@ func must[T any](v T, err error) T {
 	return v
 }
 
-// load opens a module in a cache of its own, which goes with the test.
+// load opens a module in a Runtime of its own, which goes with the test.
 func load(t testing.TB, module []byte, e Engine, limits Limits) *Module {
 	t.Helper()
-	m, err := (&cache{maxCode: shared.maxCode, maxMachines: shared.maxMachines}).open(module, e, limits)
+	m, err := NewRuntime(RuntimeConfig{}).Load(module, e, limits)
 	if err != nil {
 		t.Fatalf("%s: %v", e, err)
 	}

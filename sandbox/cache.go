@@ -18,9 +18,6 @@ const (
 	slotSize        = 32 // of a table
 )
 
-// shared is the cache of the process.
-var shared = &cache{maxCode: 768 << 20, maxMachines: 128 << 20}
-
 // A cache bounds the bytes in compiled code and in idle machines. A call that
 // finds both in place takes none of its locks.
 type cache struct {
@@ -29,9 +26,10 @@ type cache struct {
 
 	compiling singleflight.Group
 
-	mu    sync.Mutex // taken before any pool's
-	pools map[cacheKey]*pool
-	code  int64 // bytes
+	mu        sync.Mutex // taken before any pool's
+	pools     map[cacheKey]*pool
+	code      int64 // bytes
+	compilers map[*engine.Engine]engine.Compiler
 }
 
 type cacheKey struct {
@@ -61,6 +59,19 @@ func (c *cache) load(m *Module) (*pool, error) {
 		return nil, err
 	}
 	return found.(*pool), nil
+}
+
+// compiler returns the cache's own compiler for an engine.
+func (c *cache) compiler(e *engine.Engine) engine.Compiler {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.compilers == nil {
+		c.compilers = map[*engine.Engine]engine.Compiler{}
+	}
+	if c.compilers[e] == nil {
+		c.compilers[e] = e.NewCompiler()
+	}
+	return c.compilers[e]
 }
 
 // add makes room for p and keeps it, unless the same code has arrived meanwhile.

@@ -21,10 +21,11 @@ func counter(step int) []byte {
 // are dropped while others are in use.
 func TestCacheStaysBounded(t *testing.T) {
 	for _, e := range Engines() {
-		c := &cache{maxCode: 4 * codeOverhead, maxMachines: 2 * (machineOverhead + wasm.PageSize)}
+		runtime := NewRuntime(RuntimeConfig{Code: 4 * codeOverhead, Idle: 2 * (machineOverhead + wasm.PageSize)})
+		c := &runtime.cache
 		var modules []*Module
 		for step := range 6 {
-			modules = append(modules, must(c.open(counter(step), e, Limits{})))
+			modules = append(modules, must(runtime.Load(counter(step), e, Limits{})))
 		}
 		var players sync.WaitGroup
 		for player := range uint64(4) {

@@ -41,22 +41,23 @@ func (s signature) matches(t wasm.FuncType) bool {
 }
 
 // trackedPages is the largest initial memory for which stores are tracked.
-// Past it, the spans that share a bit of an image.Dirty are too many to help.
+// Past it, the spans that share a bit of meter.GlobalDirty are too many to help.
 const trackedPages = 16
 
 // A shape is the little that a Module knows while its code is not in the cache.
 type shape struct {
-	hash    [32]byte
-	pages   decode.Range
-	globals []decode.Global      // those that hold state
-	entries [len(entryTypes)]int // the engine's number for each, or -1
+	hash     [32]byte
+	versions Versions
+	pages    decode.Range
+	globals  []decode.Global      // those that hold state
+	entries  [len(entryTypes)]int // the engine's number for each, or -1
 }
 
 // A program is a compiled module.
 type program struct {
 	code        engine.Code
 	blank       *saved // the state before any code has run
-	alwaysDirty image.Dirty
+	alwaysDirty uint64
 	slice       int64
 
 	// Estimates of the bytes that it holds, and that a machine holds besides its memory.
@@ -89,7 +90,7 @@ func compile(m *Module, hash [32]byte) (*shape, *program, error) {
 		return nil, nil, refuse("%v", err)
 	}
 	s.globals = metered.State
-	code, err := m.engine.Compile(metered.Module)
+	code, err := m.runtime.cache.compiler(m.engine)(metered.Module)
 	if err != nil {
 		return nil, nil, fmt.Errorf("the engine failed on a valid module: %w", err)
 	}
@@ -107,12 +108,9 @@ func compile(m *Module, hash [32]byte) (*shape, *program, error) {
 // link checks the module's imports and entries, and notes the entries in s.
 func link(source *decode.Module, s *shape) (meter.Plan, error) {
 	var plan meter.Plan
-	for _, imp := range source.Imports {
-		service, err := findService(imp, source.Types[imp.Type])
-		if err != nil {
-			return plan, err
-		}
-		plan.Services = append(plan.Services, service)
+	var err error
+	if plan.Services, s.versions, err = linkImports(source); err != nil {
+		return plan, err
 	}
 	for e, want := range entryTypes {
 		f, ok := source.Exports[want.name]

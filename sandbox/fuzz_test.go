@@ -26,7 +26,7 @@ func FuzzDecode(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, module []byte) {
-		m, err := new(cache).open(module, Interpreter, Limits{Memory: 1 << 20})
+		m, err := NewRuntime(RuntimeConfig{}).Load(module, Interpreter, Limits{Memory: 1 << 20})
 		if err != nil {
 			if !isRefusal(err) {
 				t.Fatal(err)

@@ -26,6 +26,7 @@ type machine struct {
 	holds    image.Image // what memory equals between calls, extended with zeros
 	words    [5]uint64   // an entry's parameters
 	buffer   []byte      // the output so far
+	dirty    image.Dirty // room for the next call's
 
 	call
 }
@@ -46,9 +47,10 @@ type call struct {
 	reserve int64
 
 	world     world
-	dirty     image.Dirty // where the host wrote
-	written   int64       // bytes of output of every kind
-	lastWords []byte      // the start of standard error, or of a Go crash report in it
+	marks     uint64 // where the host wrote, as in meter.GlobalDirty
+	ended     bool
+	written   int64  // bytes of output of every kind
+	lastWords []byte // the start of standard error, or of a Go crash report in it
 	crashed   bool
 
 	// The first reason to stop, if the host had one.
@@ -111,7 +113,8 @@ func (vm *machine) run(e entry, s State, req *Request) (Result, error) {
 	}
 
 	r := Result{Fuel: vm.limits.Fuel - vm.reserve, Trap: vm.trap, Detail: vm.detail, Status: vm.status, State: s}
-	dirty := image.Dirty(vm.instance.Global(meter.GlobalDirty)) | vm.program.alwaysDirty | vm.dirty
+	vm.dirty = vm.dirty[:0].AddMask(vm.instance.Global(meter.GlobalDirty)|vm.program.alwaysDirty|vm.marks, vm.memory)
+	dirty := vm.dirty
 	if r.Trap != "" {
 		// An engine need not have stored the last marks before a trap.
 		vm.holds.Revert(vm.memory, image.Everything)
@@ -120,7 +123,10 @@ func (vm *machine) run(e entry, s State, req *Request) (Result, error) {
 	if e == entryCall {
 		r.Status = uint32(words[0])
 	}
-	if len(vm.buffer) > 0 {
+	r.Ended = vm.ended
+	if cap(vm.buffer) > maxKeptBuffer {
+		r.Output = vm.buffer // which forget lets go
+	} else if len(vm.buffer) > 0 {
 		r.Output = slices.Clone(vm.buffer)
 	}
 	if req.Discard {
@@ -129,6 +135,17 @@ func (vm *machine) run(e entry, s State, req *Request) (Result, error) {
 		r.State = vm.save(from, dirty)
 	}
 	return r, nil
+}
+
+// maxKeptBuffer is the most room for output that a machine keeps between calls.
+const maxKeptBuffer = 512 << 10
+
+// forget drops what belongs to the call that has ended.
+func (vm *machine) forget() {
+	vm.call = call{}
+	if cap(vm.buffer) > maxKeptBuffer {
+		vm.buffer = nil
+	}
 }
 
 func (vm *machine) load(s *saved) {
@@ -145,7 +162,7 @@ func (vm *machine) load(s *saved) {
 
 func (vm *machine) save(from *saved, dirty image.Dirty) State {
 	vm.holds = vm.holds.Capture(vm.memory, dirty)
-	next := &saved{shape: from.shape, memory: vm.holds, globals: from.globals, world: vm.world}
+	next := &saved{shape: from.shape, base: from.heirsBase(), memory: vm.holds, globals: from.globals, world: vm.world}
 	copied := false
 	for i, g := range from.shape.globals {
 		if bits := vm.instance.Global(meter.GuestGlobals+i) & mask(g.Type); bits != from.globals[i] {

@@ -13,14 +13,15 @@ import (
 )
 
 // A Module is a validated guest or program. It is safe for concurrent use,
-// and needs no closing: its compiled code and instances live in a bounded
-// cache that the process shares, and are made again when needed.
+// and needs no closing: its compiled code and instances live in the bounded
+// caches of its [Runtime], and are made again when needed.
 type Module struct {
-	wasm   []byte
-	engine *engine.Engine
-	limits Limits
-	shape  *shape
-	pool   atomic.Pointer[pool]
+	runtime *Runtime
+	wasm    []byte
+	engine  *engine.Engine
+	limits  Limits
+	shape   *shape
+	pool    atomic.Pointer[pool]
 }
 
 // A Request is one call of a guest's orrery_call.
@@ -34,6 +35,8 @@ type Request struct {
 
 	// Discard says that the next state is not wanted, which saves copying it.
 	Discard bool
+
+	Budget Budget
 }
 
 // A Result is the outcome of running a guest, whether it finished or trapped.
@@ -43,6 +46,7 @@ type Result struct {
 	Fuel   int64
 	Trap   Trap
 	Detail string // more about the trap; it may be the guest's own text
+	Ended  bool   // the guest called the end import, and then finished
 
 	// State is the next state or, after a trap or with Request.Discard, the
 	// one that was passed in.
@@ -51,33 +55,6 @@ type Result struct {
 	// Digest covers a program's output, exit code, fuel, trap and final
 	// state. Only Run sets it.
 	Digest [32]byte
-}
-
-// Load validates, meters and compiles a module. If the module is at fault,
-// the error is a [*Refusal]. The caller must not change the bytes afterwards.
-func Load(wasm []byte, engine Engine, limits Limits) (*Module, error) {
-	return shared.open(wasm, engine, limits)
-}
-
-func (c *cache) open(wasm []byte, engine Engine, limits Limits) (*Module, error) {
-	e, err := engine.find()
-	if err != nil {
-		return nil, err
-	}
-	if limits, err = limits.resolve(e); err != nil {
-		return nil, err
-	}
-	if int64(len(wasm)) > limits.Module {
-		return nil, refuse("a module of %d bytes exceeds the limit of %d", len(wasm), limits.Module)
-	}
-	m := &Module{wasm: wasm, engine: e, limits: limits}
-	p, err := c.load(m)
-	if err != nil {
-		return nil, err
-	}
-	m.shape = p.shape
-	m.pool.Store(p)
-	return m, nil
 }
 
 // maxPages returns the memory limit in pages.
@@ -92,13 +69,14 @@ func (m *Module) Init(ctx context.Context) (Result, error) {
 // Call runs the guest's orrery_call on a state of this module. A trap is a
 // Result. The error is the context's, req.Move's, or a failure of the host.
 func (m *Module) Call(ctx context.Context, s State, req Request) (Result, error) {
-	if s.saved == nil || s.saved.shape != m.shape && s.saved.shape.hash != m.shape.hash {
+	if !m.owns(s) {
 		return Result{}, errors.New("the state is not one of this module's")
 	}
-	if err := m.limits.admit(s.saved.memory.Pages); err != nil {
-		return Result{}, err
-	}
 	return m.run(ctx, entryCall, s, &req, nil)
+}
+
+func (m *Module) owns(s State) bool {
+	return s.saved != nil && (s.saved.shape == m.shape || s.saved.shape.hash == m.shape.hash)
 }
 
 // Run runs a program's _start from the beginning. Either writer may be nil.
@@ -133,6 +111,20 @@ func (m *Module) run(ctx context.Context, e entry, s State, req *Request, out *s
 	if s.saved != nil {
 		pages = s.saved.memory.Pages
 	}
+	limits, err := m.limits.with(req.Budget, m.engine)
+	if err != nil {
+		return Result{}, err
+	}
+	if err := limits.admit(pages); err != nil {
+		return Result{}, err
+	}
+	if running := m.runtime.running; running != nil {
+		share, err := m.runtime.wait(ctx, limits)
+		if err != nil {
+			return Result{}, err
+		}
+		defer running.Release(share)
+	}
 	vm, err := m.acquire(pages)
 	if err != nil {
 		return Result{}, fmt.Errorf("starting an instance: %w", err)
@@ -141,10 +133,10 @@ func (m *Module) run(ctx context.Context, e entry, s State, req *Request, out *s
 	sound := false
 	defer func() { vm.pool.release(vm, sound) }()
 
-	vm.call = call{ctx: ctx, limits: m.limits, input: req.Input, move: req.Move, streams: out}
+	vm.call = call{ctx: ctx, limits: limits, input: req.Input, move: req.Move, streams: out}
 	r, err := vm.run(e, s, req)
 	sound = err == nil
-	vm.call = call{}
+	vm.forget()
 	return r, err
 }
 

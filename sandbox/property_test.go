@@ -8,7 +8,6 @@ import (
 
 	"github.com/orrery/orrery/internal/testenv"
 	"github.com/orrery/orrery/internal/wasm"
-	"github.com/orrery/orrery/sandbox/internal/image"
 )
 
 // generatedLimits stop a generated guest that runs away before it wastes much time.
@@ -128,7 +127,7 @@ func TestEnginesAgree(t *testing.T) {
 func loadFresh(t *testing.T, module []byte, limits Limits) *Module {
 	m := load(t, module, Interpreter, limits)
 	m.pool.Load().cache.maxMachines = 0
-	m.pool.Load().program.alwaysDirty = image.Everything
+	m.pool.Load().program.alwaysDirty = 1<<64 - 1
 	return m
 }
 

@@ -15,12 +15,6 @@ import (
 	"github.com/orrery/orrery/sandbox/internal/engine"
 )
 
-// Versions that stored states and traces depend on.
-const (
-	ABI       = 1 // the guest's imports and exports
-	FuelTable = 1 // what each instruction and import costs
-)
-
 // An Engine executes metered modules. The zero value means Wazero.
 type Engine string
 
@@ -99,6 +93,19 @@ func (l Limits) resolve(e *engine.Engine) (Limits, error) {
 		*limit.value = cmp.Or(*limit.value, limit.fallback)
 	}
 	return l, nil
+}
+
+// A Budget replaces some of a module's [Limits] for one request, such as one
+// that loads a large state. A zero field leaves the module's limit in place.
+type Budget struct{ Fuel, Output, Memory int64 }
+
+// with returns resolved limits as a budget changes them.
+func (l Limits) with(b Budget, e *engine.Engine) (Limits, error) {
+	if b == (Budget{}) {
+		return l, nil
+	}
+	l.Fuel, l.Output, l.Memory = cmp.Or(b.Fuel, l.Fuel), cmp.Or(b.Output, l.Output), cmp.Or(b.Memory, l.Memory)
+	return l.resolve(e)
 }
 
 // A Trap names the way in which a guest was stopped. It is empty if the guest finished.

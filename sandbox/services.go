@@ -40,10 +40,8 @@ type service struct {
 	serve func(*machine, *arguments) uint32
 }
 
-const abiModule = "orrery_v1"
-
 // services is indexed by the number in a request.
-var services = append([]service{
+var services = slices.Concat([]service{
 	meter.ServiceRefill: {serve: (*machine).refill},
 	meter.ServiceGrow:   {fuel: serviceFuel, serve: (*machine).growMemory},
 
@@ -53,7 +51,9 @@ var services = append([]service{
 	{abiModule, "trap", "iii:", serviceFuel, (*machine).raise},
 	{abiModule, "format_float", "Fiiiii:i", floatFuel, (*machine).formatFloat},
 	{abiModule, "parse_float", "iiii:i", floatFuel, (*machine).parseFloat},
-}, wasiServices()...)
+}, wasiServices(), []service{
+	{abiModule2, "end", ":", serviceFuel, (*machine).end},
+})
 
 func findService(imp wasm.Import, t wasm.FuncType) (uint32, error) {
 	for i := meter.FirstImport; i < len(services); i++ {
@@ -64,7 +64,11 @@ func findService(imp wasm.Import, t wasm.FuncType) (uint32, error) {
 			return uint32(i), nil
 		}
 	}
-	return 0, refuse("import %.80q is not allowed: the host offers only %s and %s", imp.Module+"."+imp.Name, abiModule, wasiModule)
+	var offered []string
+	for _, m := range importModules {
+		offered = append(offered, m.name)
+	}
+	return 0, refuse("import %.80q is not allowed: the host offers only %s", imp.Module+"."+imp.Name, strings.Join(offered, ", "))
 }
 
 // view charges for n bytes of the guest's memory and returns them. If ok is
@@ -85,7 +89,7 @@ func (vm *machine) edit(address, n uint64) ([]byte, bool) {
 	b, ok := vm.view(address, n)
 	if ok {
 		for span := address >> image.SpanShift; span<<image.SpanShift < address+n; span++ {
-			vm.dirty |= 1 << (span & 63)
+			vm.marks |= 1 << (span & 63)
 		}
 	}
 	return b, ok
@@ -173,6 +177,11 @@ func (vm *machine) makeMove(a *arguments) uint32 {
 		}
 	}
 	return uint32(len(vm.input))
+}
+
+func (vm *machine) end(*arguments) uint32 {
+	vm.ended = true
+	return 0
 }
 
 func (vm *machine) raise(a *arguments) uint32 {

@@ -77,7 +77,9 @@ func TestRestoreRefuses(t *testing.T) {
 		reason string
 	}{
 		"something else":       {[]byte("{}"), "not a saved state"},
-		"a newer format":       {slices.Concat(good[:8], []byte{2}, good[9:]), "versions [2 1 1]"},
+		"a newer format":       {slices.Concat(good[:8], []byte{3}, good[9:]), "versions [3 1 1]"},
+		"a newer ABI":          {slices.Concat(good[:9], []byte{ABI + 1}, good[10:]), "this program reads up to"},
+		"not the module's ABI": {slices.Concat(good[:9], []byte{2}, good[10:]), "not its module's"},
 		"another module's":     {must(first(t, other).MarshalBinary()), "another module"},
 		"too little memory":    {changed(pages, 0), "size that the module cannot have"},
 		"pages that overflow":  {changed(pages, 1<<32+1), "size that the module cannot have"},

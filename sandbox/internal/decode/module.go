@@ -45,7 +45,20 @@ type Segment struct {
 }
 
 // Decode reads a module and validates all of it. Its error is an *Error.
-func Decode(data []byte) (m *Module, err error) {
+func Decode(data []byte) (*Module, error) {
+	return read(data, func(m *Module, r *reader) {
+		m.sections(r, false)
+		m.validate(r)
+	})
+}
+
+// Imports reads and validates only a module's types and imports.
+func Imports(data []byte) (*Module, error) {
+	return read(data, func(m *Module, r *reader) { m.sections(r, true) })
+}
+
+// read checks the header, and leaves the rest to body.
+func read(data []byte, body func(*Module, *reader)) (m *Module, err error) {
 	defer func() {
 		switch p := recover().(type) {
 		case nil:
@@ -63,7 +76,11 @@ func Decode(data []byte) (m *Module, err error) {
 		r.fail("not version 1 of core WebAssembly; components are not allowed")
 	}
 	m = &Module{dataCount: -1}
-	m.sections(r)
+	body(m, r)
+	return m, nil
+}
+
+func (m *Module) validate(r *reader) {
 	if defined := len(m.Funcs) - len(m.Imports); len(m.bodies) != defined {
 		r.fail("%d functions are declared and %d have code", defined, len(m.bodies))
 	}
@@ -72,7 +89,6 @@ func Decode(data []byte) (m *Module, err error) {
 	}
 	for range m.Code() {
 	}
-	return m, nil
 }
 
 // sectionOrder lists the allowed sections in the order that they must keep.
@@ -93,7 +109,7 @@ var sectionOrder = []struct {
 	{wasm.SectionData, (*Module).data},
 }
 
-func (m *Module) sections(r *reader) {
+func (m *Module) sections(r *reader, importsOnly bool) {
 	ahead := sectionOrder
 	var s reader
 	for r.left() > 0 {
@@ -103,6 +119,8 @@ func (m *Module) sections(r *reader) {
 		case id == wasm.SectionCustom:
 			s.name()
 			continue
+		case importsOnly && id > wasm.SectionImport:
+			return
 		case id == wasm.SectionStart:
 			s.fail("a start section is not allowed: export _initialize or _start")
 		case id > wasm.SectionDataCount:

@@ -33,7 +33,7 @@ type Host func(words []uint64)
 
 // An Engine compiles modules. It is safe for concurrent use.
 type Engine struct {
-	Compile func(Module) (Code, error)
+	NewCompiler func() Compiler
 
 	// MaxDepth is the greatest depth limit that the engine's stack holds.
 	MaxDepth int64
@@ -44,6 +44,9 @@ type Engine struct {
 	// Expansion is about how many bytes compiled code holds for each byte of Wasm.
 	Expansion int
 }
+
+// A Compiler shares no code with another. It is safe for concurrent use.
+type Compiler func(Module) (Code, error)
 
 // Code is a compiled module. Close it after its instances.
 type Code interface {

@@ -29,7 +29,7 @@ import (
 )
 
 // Wasmtime is wasmtime, with its Cranelift compiler.
-var Wasmtime = &Engine{Compile: compileWasmtime, MaxDepth: 1_900, Slice: 2_000_000, Expansion: 8}
+var Wasmtime = &Engine{NewCompiler: func() Compiler { return compileWasmtime }, MaxDepth: 1_900, Slice: 2_000_000, Expansion: 8}
 
 var wasmtimeEngine = sync.OnceValue(func() *wasmtime.Engine {
 	config := wasmtime.NewConfig()

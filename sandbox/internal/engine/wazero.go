@@ -14,17 +14,19 @@ import (
 
 var (
 	// Wazero is wazero's compiler or, where that does not run, its interpreter.
-	Wazero = &Engine{Compile: wazeroCompiler(wazero.NewRuntimeConfig), MaxDepth: 10_000, Slice: 500_000, Expansion: 6}
+	Wazero = &Engine{NewCompiler: wazeroConfig(wazero.NewRuntimeConfig).newCompiler, MaxDepth: 10_000, Slice: 500_000, Expansion: 6}
 
 	// Interpreter is wazero's interpreter, which stops at 2,000 frames.
-	Interpreter = &Engine{Compile: wazeroCompiler(wazero.NewRuntimeConfigInterpreter), MaxDepth: 1_900, Slice: 10_000, Expansion: 64}
+	Interpreter = &Engine{NewCompiler: wazeroConfig(wazero.NewRuntimeConfigInterpreter).newCompiler, MaxDepth: 1_900, Slice: 10_000, Expansion: 64}
 )
 
 // compilesPerRuntime bounds the function types that a runtime gathers, as it
 // never forgets one. A runtime that is set aside goes with its last module.
 const compilesPerRuntime = 256
 
-func wazeroCompiler(config func() wazero.RuntimeConfig) func(Module) (Code, error) {
+type wazeroConfig func() wazero.RuntimeConfig
+
+func (config wazeroConfig) newCompiler() Compiler {
 	var (
 		mu       sync.Mutex
 		current  wazero.Runtime

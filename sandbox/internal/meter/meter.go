@@ -14,7 +14,6 @@ import (
 	"github.com/orrery/orrery/internal/wasm"
 	"github.com/orrery/orrery/sandbox/internal/decode"
 	"github.com/orrery/orrery/sandbox/internal/engine"
-	"github.com/orrery/orrery/sandbox/internal/image"
 )
 
 // The i64 globals that the host shares with metered code. The guest's own
@@ -22,7 +21,7 @@ import (
 const (
 	GlobalFuel   = iota // what is left of the current slice of fuel
 	GlobalTested        // GlobalFuel as of the last test
-	GlobalDirty         // an image.Dirty
+	GlobalDirty         // bit i: a span whose number is i modulo 64 was written
 	GuestGlobals
 )
 
@@ -52,7 +51,7 @@ type Module struct {
 	State []decode.Global
 
 	// AlwaysDirty covers the writes that GlobalDirty does not.
-	AlwaysDirty image.Dirty
+	AlwaysDirty uint64
 }
 
 // Limits on metered code, which can be ten times as long as the original.
@@ -95,7 +94,7 @@ type rewriter struct {
 func Rewrite(source *decode.Module, plan Plan) (*Module, error) {
 	w := &rewriter{source: source, plan: plan, typeIndex: map[string]uint32{}, callTypes: map[uint32]uint32{}, blockTypes: map[uint32]uint32{}}
 	if !plan.TrackWrites {
-		w.AlwaysDirty = image.Everything
+		w.AlwaysDirty = 1<<64 - 1
 	}
 	w.number()
 	hostType := w.addType(wasm.FuncType{

@@ -1,0 +1,118 @@
+package image
+
+import "bytes"
+
+// An editor makes an image from another, copying each node at most once.
+type editor struct {
+	Image
+	from   tree
+	copied bool // whether the top of the tree is the editor's own
+}
+
+func (m Image) edit() editor { return editor{Image: m, from: m.tree} }
+
+// put makes span i hold data, which is whole blocks from block first on.
+func (e *editor) put(i, first int, data []byte) {
+	was := e.tree.span(i)
+	// A guest's stack, and the heap above its last object, are written and then cleared.
+	if was == &zeroSpan && bytes.Equal(data, zeros[:len(data)]) {
+		return
+	}
+	var next span
+	var floor *span // nil until a block differs
+	for j := first; len(data) > 0; j, data = j+1, data[BlockSize:] {
+		now := (*block)(data)
+		if *now == *was.block(j) {
+			continue
+		}
+		if floor == nil {
+			next, floor = *was, e.floor.span(i)
+		}
+		if was[j] != nil && was[j] != floor[j] {
+			e.own -= BlockSize
+		}
+		switch {
+		case *now == zeroBlock:
+			next[j] = nil
+		case floor[j] != nil && *now == *floor[j]:
+			next[j] = floor[j]
+		default:
+			next[j] = new(*now)
+			e.own += BlockSize
+		}
+	}
+	if floor == nil {
+		return
+	}
+	if was != &zeroSpan && was != floor {
+		e.own -= spanCost
+	}
+	switch slot := e.slot(i); next {
+	case zeroSpan:
+		*slot = nil
+	case *floor:
+		*slot = floor
+	default:
+		*slot = new(next)
+		e.own += spanCost
+	}
+}
+
+// slot returns the place of span i, in nodes that no other image has.
+func (e *editor) slot(i int) **span {
+	at := i / (fan * fan * fan)
+	if !e.copied || at >= len(e.tree) {
+		top := make(tree, max(at+1, len(e.tree)))
+		copy(top, e.tree)
+		e.tree, e.copied = top, true
+	}
+	wasRegion, wasGroup, wasPage := e.from.path(i)
+	floorRegion, floorGroup, floorPage := e.floor.path(i)
+	r := private(&e.tree[at], wasRegion, floorRegion, &e.own)
+	g := private(&r[i/(fan*fan)%fan], wasGroup, floorGroup, &e.own)
+	p := private(&g[i/fan%fan], wasPage, floorPage, &e.own)
+	return &p[i%fan]
+}
+
+// private returns the node in a slot, which it first copies if it is still
+// the one that the edit began with.
+func private[T any](slot **T, was, floor *T, own *int) *T {
+	if *slot == nil || *slot == was {
+		if *slot == nil || was == floor {
+			*own += nodeCost
+		}
+		*slot = new(*was)
+	}
+	return *slot
+}
+
+// A writer takes writes at any address, and gathers those that follow each
+// other in a span, so that many short ones copy no block twice.
+type writer struct {
+	editor
+	open   bool
+	at     int // the span in buffer
+	buffer [spanSize]byte
+}
+
+func (w *writer) write(address int, data []byte) {
+	for len(data) > 0 {
+		if i := address / spanSize; !w.open || i != w.at {
+			w.flush()
+			w.open, w.at = true, i
+			for j, s := 0, w.tree.span(i); j < blocksPerSpan; j++ {
+				copy(w.buffer[j*BlockSize:], s.block(j)[:])
+			}
+		}
+		n := copy(w.buffer[address%spanSize:], data)
+		address, data = address+n, data[n:]
+	}
+}
+
+// flush returns the image with all that has been written.
+func (w *writer) flush() Image {
+	if w.open {
+		w.put(w.at, 0, w.buffer[:])
+	}
+	return w.Image
+}

@@ -1,0 +1,109 @@
+package image
+
+import "github.com/orrery/orrery/internal/wasm"
+
+const (
+	// BlockSize is the unit in which images share memory.
+	BlockSize = 512
+
+	// SpanShift is the binary logarithm of the size of a span, the unit in
+	// which writes are tracked.
+	SpanShift = 12
+
+	spanSize      = 1 << SpanShift
+	blocksPerSpan = spanSize / BlockSize
+
+	fan = 16 // children of a node above a span
+
+	// Bytes of heap, with 8-byte pointers.
+	spanCost = 8 * blocksPerSpan
+	nodeCost = 8 * fan
+)
+
+// A tree indexes blocks by address. A nil or missing part is all zeros, and
+// no part changes once it is in an Image, so equal pointers mean equal bytes.
+type (
+	tree   []*region
+	region [fan]*group // 16 MiB
+	group  [fan]*page  // 1 MiB
+	page   [fan]*span  // 64 KiB
+	span   [blocksPerSpan]*block
+	block  [BlockSize]byte
+)
+
+var (
+	zeroRegion region
+	zeroGroup  group
+	zeroPage   page
+	zeroSpan   span
+	zeroBlock  block
+	zeros      [spanSize]byte
+)
+
+func or[T any](p, zero *T) *T {
+	if p == nil {
+		return zero
+	}
+	return p
+}
+
+func (t tree) region(r int) *region {
+	if r < len(t) {
+		return or(t[r], &zeroRegion)
+	}
+	return &zeroRegion
+}
+
+func (r *region) group(g int) *group { return or(r[g%fan], &zeroGroup) }
+func (g *group) page(p int) *page    { return or(g[p%fan], &zeroPage) }
+func (p *page) span(i int) *span     { return or(p[i%fan], &zeroSpan) }
+func (s *span) block(j int) *block   { return or(s[j], &zeroBlock) }
+
+// path returns the nodes that lead to span i.
+func (t tree) path(i int) (*region, *group, *page) {
+	r := t.region(i / (fan * fan * fan))
+	g := r.group(i / (fan * fan))
+	return r, g, g.page(i / fan)
+}
+
+func (t tree) span(i int) *span {
+	_, _, p := t.path(i)
+	return p.span(i)
+}
+
+// differences visits, in order of address, the blocks that two trees do not
+// share, until visit returns false. It enters no part that they do share.
+func (t tree) differences(next tree, visit func(address int, was, now *block) bool) {
+	for r := range max(len(t), len(next)) {
+		a, b := t.region(r), next.region(r)
+		if a == b {
+			continue
+		}
+		for g := range fan {
+			if a[g] != b[g] && !a.group(g).differences(b.group(g), (r*fan+g)*fan, visit) {
+				return
+			}
+		}
+	}
+}
+
+func (g *group) differences(next *group, firstPage int, visit func(int, *block, *block) bool) bool {
+	for p := range fan {
+		if g[p] == next[p] {
+			continue
+		}
+		a, b := g.page(p), next.page(p)
+		for i := range fan {
+			if a[i] == b[i] {
+				continue
+			}
+			was, now := a.span(i), b.span(i)
+			for j := range blocksPerSpan {
+				if was[j] != now[j] && !visit((firstPage+p)*wasm.PageSize+i*spanSize+j*BlockSize, was.block(j), now.block(j)) {
+					return false
+				}
+			}
+		}
+	}
+	return true
+}
