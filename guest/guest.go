@@ -67,6 +67,9 @@ func Start[T any](f func(T) string) {
 		}
 		return f(values), nil
 	}
+	if layered {
+		startFromBase(f)
+	}
 }
 
 // Tool registers a tool. A is a struct, whose fields give the tool's JSON Schema:

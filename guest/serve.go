@@ -59,6 +59,9 @@ func serve(op, index, length int32) int32 {
 }
 
 func answer(op, index int32, input []byte) ([]byte, error) {
+	if layered && (op == opDescribe || op >= opState) {
+		return answerLayered(op, input)
+	}
 	var h handler
 	var registrar string
 	switch op {

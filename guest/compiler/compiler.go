@@ -48,14 +48,24 @@ func init() {
 // same bytes. If the source is at fault, the error is a Diagnostics, in which
 // filename labels the positions. Compile is safe for concurrent use.
 func Compile(ctx context.Context, filename string, source []byte, kind Kind) ([]byte, error) {
+	return compileFile(ctx, file{Name: filename, Source: source}, kind)
+}
+
+// CompileLayered is Compile for the guest or the checker of a task set. The module
+// also answers the requests load, begin and check of docs/abi.md, so that many
+// episodes can share one large state.
+func CompileLayered(ctx context.Context, filename string, source []byte, kind Kind) ([]byte, error) {
+	return compileFile(ctx, file{Name: filename, Source: source, Layered: true}, kind)
+}
+
+func compileFile(ctx context.Context, f file, kind Kind) ([]byte, error) {
 	if kind != "" && kind != Builtin && kind != Go {
 		return nil, fmt.Errorf("unknown compiler %q: use %s or %s", kind, Builtin, Go)
 	}
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
-	f := file{filename, source}
-	if len(source) > maxSource {
+	if len(f.Source) > maxSource {
 		return nil, f.refuse(fmt.Sprintf("the source is larger than %d KiB", maxSource>>10), "build long tables in a loop")
 	}
 	if kind == Go {

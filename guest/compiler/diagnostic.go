@@ -44,8 +44,9 @@ func (list Diagnostics) Error() string {
 
 // A file is a source to compile. It is also the request that a worker reads.
 type file struct {
-	Name   string
-	Source []byte
+	Name    string
+	Source  []byte
+	Layered bool
 }
 
 // Limits on what is reported, since a model has to read it.

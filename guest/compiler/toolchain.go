@@ -16,8 +16,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/orrery/orrery/guest"
 )
 
 const (
@@ -46,7 +44,7 @@ func buildWithToolchain(ctx context.Context, f file) ([]byte, error) {
 	err = errors.Join(
 		os.WriteFile(filepath.Join(dir, "go.mod"), []byte("module "+module+"\n\ngo 1.26\n"), 0o600),
 		os.WriteFile(filepath.Join(dir, "main.go"), f.Source, 0o600),
-		os.CopyFS(filepath.Join(dir, "guest"), guest.Source()))
+		writeGuestPackage(filepath.Join(dir, "guest"), f))
 	if err != nil {
 		return nil, err
 	}
@@ -54,6 +52,9 @@ func buildWithToolchain(ctx context.Context, f file) ([]byte, error) {
 	args := []string{"build", "-o", "main.wasm", "-trimpath", "-buildvcs=false", "-pgo=off", "-gcflags=-e", "-ldflags=-s -w -buildid="}
 	if isGuest {
 		args = append(args, "-buildmode=c-shared")
+	}
+	if f.Layered {
+		args = append(args, "-tags=layered")
 	}
 	if canLimitTools {
 		executable, err := os.Executable()

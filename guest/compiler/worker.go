@@ -90,7 +90,11 @@ func memoryInUse() uint64 {
 }
 
 func translate(f file) reply {
-	wasm, diagnostics, err := compile.Compile(f.Name, f.Source)
+	build := compile.Compile
+	if f.Layered {
+		build = compile.Layered
+	}
+	wasm, diagnostics, err := build(f.Name, f.Source)
 	if err != nil {
 		return reply{Bug: err.Error()}
 	}

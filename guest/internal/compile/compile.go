@@ -23,12 +23,21 @@ const MaxSource = load.MaxSource
 // Type checking cannot be interrupted, so compile a stranger's source in a
 // process whose time and memory are limited.
 func Compile(filename string, source []byte) (wasm []byte, diagnostics []Diagnostic, err error) {
+	return compile(filename, source, load.Plain)
+}
+
+// Layered is Compile for a guest that can load a base state.
+func Layered(filename string, source []byte) (wasm []byte, diagnostics []Diagnostic, err error) {
+	return compile(filename, source, load.Layered)
+}
+
+func compile(filename string, source []byte, build load.Build) (wasm []byte, diagnostics []Diagnostic, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			wasm, diagnostics, err = nil, nil, fmt.Errorf("compiler bug: %v\n%s", r, debug.Stack())
 		}
 	}()
-	program, report, err := load.Load(filename, source)
+	program, report, err := load.Load(filename, source, build)
 	if err != nil {
 		return nil, nil, fmt.Errorf("compiler bug: %w", err)
 	}

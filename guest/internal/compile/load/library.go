@@ -43,8 +43,13 @@ type declaration struct {
 	method  string // its name, if it is a method
 }
 
+type libraryKey struct {
+	build Build
+	path  string
+}
+
 var (
-	libraries sync.Map // path → func() (*library, error)
+	libraries sync.Map // libraryKey → func() (*library, error)
 
 	// libraryFiles leaves room at the start for the user's file.
 	libraryFiles = sync.OnceValue(func() *token.FileSet {
@@ -63,10 +68,10 @@ func locate(importPath string) (fs.FS, string) {
 }
 
 // sourceFiles lists the files of a library package; there are none if it does not exist.
-func sourceFiles(importPath string) []string {
+func (b Build) sourceFiles(importPath string) []string {
 	tree, dir := locate(importPath)
 	context := build.Context{
-		GOOS: "wasip1", GOARCH: "wasm", BuildTags: []string{"orrery"}, JoinPath: path.Join,
+		GOOS: "wasip1", GOARCH: "wasm", BuildTags: b.tags(), JoinPath: path.Join,
 		OpenFile: func(name string) (io.ReadCloser, error) { return tree.Open(name) },
 	}
 	entries, _ := fs.ReadDir(tree, dir)
@@ -83,24 +88,24 @@ func sourceFiles(importPath string) []string {
 	return names
 }
 
-func openLibrary(importPath string) (*library, error) {
-	open, _ := libraries.LoadOrStore(importPath, sync.OnceValues(func() (*library, error) {
-		return parseLibrary(importPath)
+func (b Build) openLibrary(importPath string) (*library, error) {
+	open, _ := libraries.LoadOrStore(libraryKey{b, importPath}, sync.OnceValues(func() (*library, error) {
+		return b.parseLibrary(importPath)
 	}))
 	return open.(func() (*library, error))()
 }
 
 // preloadLibrary parses a package on another core. Any error waits for openLibrary.
-func preloadLibrary(importPath string) {
-	if _, begun := libraries.Load(importPath); !begun && importPath != "unsafe" {
-		go func() { _, _ = openLibrary(importPath) }()
+func (b Build) preloadLibrary(importPath string) {
+	if _, begun := libraries.Load(libraryKey{b, importPath}); !begun && importPath != "unsafe" {
+		go func() { _, _ = b.openLibrary(importPath) }()
 	}
 }
 
-func parseLibrary(importPath string) (*library, error) {
+func (b Build) parseLibrary(importPath string) (*library, error) {
 	lib := &library{path: importPath, members: map[string][]*declaration{}}
 	tree, _ := locate(importPath)
-	for _, name := range sourceFiles(importPath) {
+	for _, name := range b.sourceFiles(importPath) {
 		source, err := fs.ReadFile(tree, name)
 		if err != nil {
 			return nil, err
@@ -109,10 +114,13 @@ func parseLibrary(importPath string) (*library, error) {
 		if err != nil {
 			return nil, err
 		}
+		if b == Plain {
+			dropLayered(syntax)
+		}
 		file := &libraryFile{syntax: syntax, imports: importNames(syntax)}
 		lib.files = append(lib.files, file)
 		for _, imported := range file.imports {
-			preloadLibrary(imported)
+			b.preloadLibrary(imported)
 		}
 		for _, decl := range syntax.Decls {
 			lib.index(file, decl)

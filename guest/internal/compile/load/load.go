@@ -22,27 +22,28 @@ type Program struct {
 	Packages []*ssa.Package // in order of initialisation: the runtime first, main last
 	File     *ast.File      // the user's
 	Info     *types.Info    // of the user's file
+	Build    Build
 }
 
 // Load returns the program in source, or nil if the report holds diagnostics.
 // An error is a fault in the library.
-func Load(filename string, source []byte) (*Program, *Report, error) {
+func Load(filename string, source []byte, build Build) (*Program, *Report, error) {
 	report := &Report{filename: filename, source: source}
 	files := token.NewFileSet()
-	preloadLibrary("runtime")
+	build.preloadLibrary("runtime")
 	file := parse(files, report)
 	if file == nil {
 		return nil, report, nil
 	}
-	allowed := checkImports(file, report)
-	pruner, err := prune(file, allowed)
+	allowed := checkImports(file, build, report)
+	pruner, err := prune(file, allowed, build)
 	if err != nil {
 		return nil, report, err
 	}
 	l := &loader{
 		files:   files,
 		pruner:  pruner,
-		program: &Program{SSA: ssa.NewProgram(files, ssa.InstantiateGenerics|ssa.BareInits), File: file, Info: newInfo(len(source))},
+		program: &Program{SSA: ssa.NewProgram(files, ssa.InstantiateGenerics|ssa.BareInits), File: file, Info: newInfo(len(source)), Build: build},
 		checked: map[string]*types.Package{"unsafe": types.Unsafe},
 		unbuilt: make(chan checkedPackage, maxWaiting),
 	}
@@ -123,7 +124,7 @@ func (l *loader) Import(path string) (*types.Package, error) {
 	if pkg := l.checked[path]; pkg != nil {
 		return pkg, nil
 	}
-	lib, err := openLibrary(path)
+	lib, err := l.program.Build.openLibrary(path)
 	if err != nil {
 		l.err = err
 		return nil, err

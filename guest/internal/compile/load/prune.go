@@ -9,6 +9,7 @@ import (
 // names alone. Only those are type-checked and turned into SSA, which is where
 // compile time goes. It errs towards keeping.
 type pruner struct {
+	build    Build
 	kept     map[*declaration]bool
 	imported map[fileImport]bool
 	methods  map[string]bool           // names that something selects or an interface lists
@@ -22,8 +23,9 @@ type fileImport struct {
 	name string
 }
 
-func prune(user *ast.File, allowed map[*ast.ImportSpec]bool) (*pruner, error) {
+func prune(user *ast.File, allowed map[*ast.ImportSpec]bool, build Build) (*pruner, error) {
 	p := &pruner{
+		build:    build,
 		kept:     map[*declaration]bool{},
 		imported: map[fileImport]bool{},
 		methods:  map[string]bool{"Error": true},
@@ -57,7 +59,7 @@ func (p *pruner) keepPackage(path string, wanted func(member string) bool) {
 }
 
 func (p *pruner) open(path string) *library {
-	lib, err := openLibrary(path)
+	lib, err := p.build.openLibrary(path)
 	if err != nil {
 		p.err = err
 		return &library{}

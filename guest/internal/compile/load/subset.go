@@ -38,7 +38,7 @@ var runtimeAPI = []string{"Error", "GC", "KeepAlive", "PanicNilError", "TypeAsse
 
 // isPublic reports whether a program may import path.
 func isPublic(path string) bool {
-	return path != "." && path != "reflect" && !strings.HasPrefix(path, "internal") && len(sourceFiles(path)) > 0
+	return path != "." && path != "reflect" && !strings.HasPrefix(path, "internal") && len(Plain.sourceFiles(path)) > 0
 }
 
 func publicPackages() []string {
@@ -53,13 +53,13 @@ func publicPackages() []string {
 }
 
 // checkImports returns the imports that are allowed, and reports the others.
-func checkImports(file *ast.File, report *Report) map[*ast.ImportSpec]bool {
+func checkImports(file *ast.File, build Build, report *Report) map[*ast.ImportSpec]bool {
 	allowed := map[*ast.ImportSpec]bool{}
 	for _, spec := range file.Imports {
 		path := writtenPath(spec)
 		if isPublic(path) {
 			allowed[spec] = true
-			preloadLibrary(path)
+			build.preloadLibrary(path)
 			continue
 		}
 		hint := importHints[strings.TrimSuffix(path, "/v2")]
@@ -185,7 +185,7 @@ func packageNamed(name string) (string, bool) {
 
 func membersHint(path string) string {
 	names := runtimeAPI
-	if lib, err := openLibrary(path); err == nil && path != "runtime" {
+	if lib, err := Plain.openLibrary(path); err == nil && path != "runtime" {
 		names = nil
 		for name := range lib.members {
 			if token.IsExported(name) {

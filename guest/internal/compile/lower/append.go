@@ -64,6 +64,7 @@ func (f *function) appendTo(args []ssa.Value) value {
 	} else {
 		f.move(end, f.scalar(args[1]), scale(count, elem))
 	}
+	f.barrier(elem, end, count)
 	return value{ir.Get(data), length, ir.Get(capacity)}
 }
 
@@ -117,8 +118,11 @@ func (f *function) appendInPlace(call *ssa.Call) bool {
 		if source, ok := one.(*ssa.UnOp); ok && elem.bulky && literalOf(source.X) == nil {
 			x = value{f.snapshot(elem, x[0])} // it may hold the slice itself
 		}
-		f.writeValue(elem, f.callRuntime("pushElement", append(value{s}, growthSizes(elem)...)...)[0], x)
+		end := f.callRuntime("pushElement", append(value{s}, growthSizes(elem)...)...)[0]
+		f.writeValue(elem, end, x)
+		f.barrier(elem, end, ir.I32(1))
 	}
+	f.storeBarrier(store, s)
 	f.skip(store)
 	return true
 }

@@ -345,7 +345,9 @@ func (f *function) lower(instruction ssa.Instruction) {
 	case *ssa.Lookup:
 		f.lookup(v)
 	case *ssa.MapUpdate:
-		f.write(f.p.elem(f.shape(v.Map)), f.mapOperation("Assign", v.Map, v.Key)[0], v.Value)
+		elem, address := f.p.elem(f.shape(v.Map)), f.mapOperation("Assign", v.Map, v.Key)[0]
+		f.write(elem, address, v.Value)
+		f.barrier(elem, address, ir.I32(1))
 	case *ssa.Range:
 		f.beginRange(v)
 	case *ssa.Next:

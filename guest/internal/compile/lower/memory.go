@@ -240,6 +240,7 @@ func (f *function) store(v *ssa.Store) {
 		}
 	}
 	f.write(s, address, v.Val)
+	f.storeBarrier(v, address)
 }
 
 // isStatic reports whether a store may be done at compile time. An initialiser

@@ -12,6 +12,9 @@ type Value struct {
 	flags   uint32
 }
 
+// layered guards the statements that a plain build leaves out.
+const layered = true
+
 const (
 	addressable = 1 << iota
 	immediate   // address is the value itself: a pointer, map or func
@@ -193,6 +196,9 @@ func (v Value) Set(x Value) {
 	default:
 		runtime.Move(v.address, x.address, v.typ.raw.Size)
 	}
+	if layered {
+		runtime.Wrote(v.address, 1, &v.typ.raw)
+	}
 }
 
 // SetZero sets v to its zero value.
@@ -225,10 +231,22 @@ func (v Value) SetString(x string) { *runtime.At[string](v.address) = x }
 // SetLen sets the length of a slice.
 func (v Value) SetLen(n int) { v.slice().Len = uint32(n) }
 
-// SetMapIndex sets the value for a key.
+// MapIndex returns the value for an addressable key, or the zero Value. The map must not change while it is in use.
+func (v Value) MapIndex(key Value) Value {
+	if address := runtime.Lookup(runtime.At[runtime.Map](v.word()), &v.typ.raw, key.address); address != 0 {
+		return Value{v.typ.Elem(), address, v.inherited()}
+	}
+	return Value{}
+}
+
+// SetMapIndex sets the value for a key. In a layered build, the zero Value deletes it.
 func (v Value) SetMapIndex(key, value Value) {
 	k := Value{v.typ.Key(), runtime.Alloc(v.typ.Key().raw.Size), addressable}
 	k.Set(key)
+	if layered && !value.IsValid() {
+		runtime.Delete(runtime.At[runtime.Map](v.word()), &v.typ.raw, k.address)
+		return
+	}
 	Value{v.typ.Elem(), runtime.Assign(runtime.At[runtime.Map](v.word()), &v.typ.raw, k.address), addressable}.Set(value)
 }
 

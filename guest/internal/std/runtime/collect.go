@@ -72,6 +72,10 @@ func endInit() {
 
 // endCall leaves nothing in memory but live data and a bounded amount of garbage.
 func endCall() {
+	if layered && (loading || baseEnd != 0) {
+		endLayeredCall()
+		return
+	}
 	leaveCall()
 	older := young - heapStart + rootBytes
 	worthSearch := older <= maxSearch && heapTop-young >= older/youngShare

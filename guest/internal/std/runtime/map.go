@@ -132,6 +132,9 @@ func Assign(m *Map, t *Type, key Address) Address {
 	h := keyHash(t, key)
 	e := m.find(t, key, h)
 	if e == 0 {
+		if layered && NeedsRoom(m.Count, m.capacity) {
+			m.rebuild(t)
+		}
 		if m.array == 0 || m.used == arrayHeader+m.capacity*t.entrySize() {
 			m.rebuild(t)
 		}
@@ -144,6 +147,9 @@ func Assign(m *Map, t *Type, key Address) Address {
 		return e + valueOffset(t)
 	}
 	Move(e+keyOffset, key, t.Key().Size) // equal keys can differ, as 0 and -0 do
+	if layered && AddressOf(m) < baseEnd {
+		wroteKey(m, t, e)
+	}
 	return e + valueOffset(t)
 }
 
@@ -153,6 +159,12 @@ func deleteKey(m *Map, t *Type, key Address) {
 		m.Count--
 	}
 }
+
+// Lookup is lookup for package reflect.
+func Lookup(m *Map, t *Type, key Address) Address { return lookup(m, t, key) }
+
+// Delete is deleteKey for package reflect.
+func Delete(m *Map, t *Type, key Address) { deleteKey(m, t, key) }
 
 func clearMap(m *Map) {
 	if m != nil && m.array != 0 {

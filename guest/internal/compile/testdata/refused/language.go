@@ -2,13 +2,13 @@ package main
 
 import (
 	"fmt"
-	"math/rand/v2" // want package "math/rand/v2" is not in the guest library; write a small generator
-	"reflect"      // want package "reflect" is not in the guest library; use a type switch
+	"internal/host" // want package "internal/host" is not in the guest library
+	"math/rand/v2"  // want package "math/rand/v2" is not in the guest library; write a small generator
+	"net/http"      // want package "net/http" is not in the guest library; use only bytes, cmp
+	"reflect"       // want package "reflect" is not in the guest library; use a type switch
 	"runtime"
 	"sort" // want "sort" imported and not used; remove the import
 	"strings"
-	"net/http"      // want package "net/http" is not in the guest library; use only bytes, cmp
-	"internal/host" // want package "internal/host" is not in the guest library
 
 	_ "github.com/orrery/orrery/guest/internal/std/fmt" // want is not in the guest library
 )

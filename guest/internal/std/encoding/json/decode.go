@@ -348,6 +348,9 @@ func (d *decoder) list(v reflect.Value, p *plan) {
 	n := 0
 	for ; d.more(); n++ {
 		if p.kind == reflect.Slice && n == v.Len() {
+			if layered && host.NeedsRoom(n, v.Cap()) {
+				makeRoom(v)
+			}
 			if n == v.Cap() {
 				grown := reflect.MakeSlice(p.typ, n, max(2, 2*n))
 				for i := range n {

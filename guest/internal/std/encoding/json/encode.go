@@ -260,6 +260,9 @@ func (e *encoder) end(closer byte) {
 func (e *encoder) list(v reflect.Value, p *plan) {
 	e.mark('[')
 	for i := range v.Len() {
+		if layered && len(e.buf) > partSize {
+			e.drain()
+		}
 		e.value(v.Index(i), p.elem, false)
 		e.mark(',')
 	}
@@ -310,6 +313,9 @@ func (e *encoder) entries(v reflect.Value, p *plan) {
 	}
 	e.mark('{')
 	for _, i := range order.Of(len(names), func(i, j int) bool { return names[i] < names[j] }) {
+		if layered && len(e.buf) > partSize {
+			e.drain()
+		}
 		e.text(names[i])
 		e.mark(':')
 		e.value(values[i], p.elem, false)

@@ -84,6 +84,15 @@ func (enc *Encoder) SetIndent(prefix, indent string) { enc.prefix, enc.indent = 
 func (enc *Encoder) SetEscapeHTML(on bool)           { enc.rawHTML = !on }
 
 func (enc *Encoder) Encode(v any) error {
+	if layered && enc.prefix == "" && enc.indent == "" {
+		if w, ok := enc.w.(partWriter); ok {
+			last, err := encodeInParts(v, enc.rawHTML, w)
+			if err == nil {
+				_, err = enc.w.Write(append(last, '\n'))
+			}
+			return err
+		}
+	}
 	data, err := marshal(v, enc.rawHTML)
 	if err != nil {
 		return err

@@ -62,3 +62,6 @@ func Exit(code int) { procExit(int32(code)) }
 func Word(s string, i int) uint64 {
 	return *runtime.At[uint64](runtime.AddressOf(unsafe.StringData(s)) + uint32(i))
 }
+
+// NeedsRoom reports whether a list that is being decoded should grow before it is full.
+func NeedsRoom(length, capacity int) bool { return runtime.NeedsRoom(uint32(length), uint32(capacity)) }

@@ -41,3 +41,6 @@ func Word(s string, i int) uint64 {
 	copy(word, s[i:])
 	return binary.LittleEndian.Uint64(word)
 }
+
+// NeedsRoom is false, since only a guest loads a base state.
+func NeedsRoom(length, capacity int) bool { return false }

@@ -1,0 +1,40 @@
+package guest_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/orrery/orrery/guest/compiler"
+)
+
+func repeat(n int, format string) string {
+	items := make([]string, n)
+	for i := range items {
+		items[i] = fmt.Sprintf(format, i)
+	}
+	return strings.Join(items, ",")
+}
+
+// No collection happens within a call, so one long call is the oracle for many short ones.
+func TestCollectionKeepsWhatTheBasePointsTo(t *testing.T) {
+	first := build(t, read(t, "testdata/mutate.go"), compiler.Builtin)
+	// In a small base the lists and maps run out of room. In a large one, few writes hide an earlier one.
+	for _, n := range []int{8, 400} {
+		base := fmt.Sprintf(`{"Records":[%s],"Values":{%s},"Log":[%s],"Names":[%s]}`,
+			repeat(n, `{"Name":"r%d","Tags":["t"],"Notes":{"first":"n"}}`), repeat(n, `"w%d":{"A":"a"}`), repeat(n, `{"A":"%d"}`), repeat(n, `"n%d"`))
+		begun := first.ask(opLoad, base).ask(opBegin, `{"Values":{"w1":{"B":"patched"},"new":{"A":"patched"},"w2":null}}`)
+		many := begun
+		for calls := 1; calls <= 3000; calls++ {
+			if many = many.call("steps", `{"N":1}`); calls%500 != 0 {
+				continue
+			}
+			if many.state() != begun.call("steps", fmt.Sprintf(`{"N":%d}`, calls)).state() {
+				t.Fatalf("with %d records, the state after %d calls is not that after one call which does the same", n, calls)
+			}
+		}
+		if grown := many.State.Size() - begun.State.Size(); grown > 300<<10 {
+			t.Errorf("with %d records, 4 MB of garbage left %d bytes", n, grown)
+		}
+	}
+}

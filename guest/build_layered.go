@@ -1,0 +1,5 @@
+//go:build layered
+
+package guest
+
+const layered = true
