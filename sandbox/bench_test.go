@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"fmt"
 	"runtime"
 	"strings"
 	"testing"
@@ -91,4 +92,40 @@ func BenchmarkLoad(b *testing.B) {
 			must(bare.CompileModule(b.Context(), module)).Close(b.Context())
 		}
 	})
+}
+
+// BenchmarkLarge makes the same small changes over bases of growing size.
+func BenchmarkLarge(b *testing.B) {
+	for _, size := range []int{64 << 10, 16 << 20, 160 << 20, 600 << 20} {
+		b.Run(fmt.Sprintf("%d KiB", size>>10), func(b *testing.B) {
+			m := load(b, filler, Wazero, Limits{Memory: 1 << 30})
+			base := filledBase(b, m, size, 0)
+			call := func(s State, req Request) State { return must(m.Call(b.Context(), s, req)).State }
+			episode := base
+			for range 100 {
+				episode = call(episode, toolRequest)
+			}
+			saved, turn := must(episode.MarshalBinary()), 0
+			two := [2]State{episode, call(episode, Request{Tool: 1})} // of different sizes
+			for _, c := range []struct {
+				name string
+				run  func()
+			}{
+				{"call", func() { episode = call(episode, toolRequest) }},
+				{"switch", func() { turn ^= 1; two[turn] = call(two[turn], toolRequest) }},
+				{"start", func() { call(base, toolRequest) }},
+				{"trap", func() { call(episode, Request{}) }},
+				{"grow and discard", func() { call(episode, Request{Tool: 64, Discard: true}); call(episode, toolRequest) }},
+				{"digest", func() { episode.Digest() }},
+				{"restore", func() { must(m.RestoreOver(base, saved)) }},
+			} {
+				b.Run(c.name, func(b *testing.B) {
+					for b.Loop() {
+						c.run()
+					}
+					b.ReportMetric(float64(episode.Own()), "B/episode")
+				})
+			}
+		})
+	}
 }

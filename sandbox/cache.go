@@ -24,6 +24,11 @@ type cache struct {
 	maxCode, maxMachines int64
 	machines             atomic.Int64 // bytes
 
+	// giant is the pool of large machines that last grew past half of
+	// maxMachines. It is left out of that bound, or a memory that does not fit
+	// would be made again for every call.
+	giant atomic.Pointer[pool]
+
 	compiling singleflight.Group
 
 	mu        sync.Mutex // taken before any pool's
@@ -35,13 +40,14 @@ type cache struct {
 type cacheKey struct {
 	hash   [32]byte
 	engine *engine.Engine
+	grown  bool // the code for the large states of a module that starts small
 }
 
 // load returns the pool for m's code, compiling it if need be.
-func (c *cache) load(m *Module) (*pool, error) {
-	key := cacheKey{sha256.Sum256(m.wasm), m.engine}
+func (c *cache) load(m *Module, grown bool) (*pool, error) {
+	key := cacheKey{sha256.Sum256(m.wasm), m.engine, grown}
 	// The limit is part of the name because compile may refuse on account of it.
-	name := fmt.Sprintf("%s %p %d", key.hash, key.engine, m.limits.Memory)
+	name := fmt.Sprintf("%s %p %t %d", key.hash, key.engine, grown, m.limits.Memory)
 	found, err, _ := c.compiling.Do(name, func() (any, error) {
 		c.mu.Lock()
 		p := c.pools[key]
@@ -49,11 +55,11 @@ func (c *cache) load(m *Module) (*pool, error) {
 		if p != nil {
 			return p, m.limits.admit(p.shape.pages.Min)
 		}
-		shape, program, err := compile(m, key.hash)
+		p, err := compile(m, key)
 		if err != nil {
 			return nil, err
 		}
-		return c.add(key, &pool{cache: c, shape: shape, program: program, size: program.size}), nil
+		return c.add(key, p), nil
 	})
 	if err != nil {
 		return nil, err
@@ -103,25 +109,41 @@ func (c *cache) drop(key cacheKey, p *pool) {
 // that is done with it. Calls in progress finish. This Module, and any other
 // of the same bytes and engine, compiles again if it is used.
 func (m *Module) Unload() {
-	c, key := m.pool.Load().cache, cacheKey{m.shape.hash, m.engine}
+	c := &m.runtime.cache
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if p := c.pools[key]; p != nil {
-		c.drop(key, p)
+	for _, grown := range []bool{false, true} {
+		key := cacheKey{m.shape.hash, m.engine, grown}
+		if p := c.pools[key]; p != nil {
+			c.drop(key, p)
+		}
 	}
 }
 
-// account records a change in the bytes that machines hold, and closes idle
-// ones if there are too many.
-func (c *cache) account(bytes int64) {
+// account records a change in the bytes that a pool's machines hold, and
+// closes idle ones if there are too many.
+func (c *cache) account(p *pool, bytes int64) {
+	if p.held.Add(bytes) > c.maxMachines/2 && p.large {
+		c.giant.Store(p)
+	}
 	if c.machines.Add(bytes) <= c.maxMachines {
 		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	giant := c.giant.Load()
 	// Freeing an eighth at a time spreads the cost of the walk.
-	c.sweep(func() bool { return c.machines.Load() > c.maxMachines/8*7 }, func(_ cacheKey, p *pool) {
-		p.closeIdle(0)
+	full := func() bool {
+		held := c.machines.Load()
+		if giant != nil {
+			held -= giant.held.Load()
+		}
+		return held > c.maxMachines/8*7
+	}
+	c.sweep(full, func(_ cacheKey, p *pool) {
+		if p != giant {
+			p.closeIdle(0)
+		}
 	})
 }
 

@@ -45,7 +45,7 @@ func TestCacheStaysBounded(t *testing.T) {
 			})
 		}
 		players.Wait()
-		c.account(0)
+		c.account(modules[0].pool.Load(), 0)
 		if c.code > c.maxCode || c.machines.Load() > c.maxMachines {
 			t.Errorf("%s: the cache holds %d bytes of code and %d of instances", e, c.code, c.machines.Load())
 		}

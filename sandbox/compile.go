@@ -40,9 +40,9 @@ func (s signature) matches(t wasm.FuncType) bool {
 	return string(s) == fmt.Sprintf("%s:%s", spell(t.Params), spell(t.Results))
 }
 
-// trackedPages is the largest initial memory for which stores are tracked.
-// Past it, the spans that share a bit of meter.GlobalDirty are too many to help.
-const trackedPages = 16
+// smallPages is the most memory with which a state runs on code whose tracking
+// is meter.Masked. Past it, too many spans share a bit.
+const smallPages = 16
 
 // A shape is the little that a Module knows while its code is not in the cache.
 type shape struct {
@@ -53,15 +53,24 @@ type shape struct {
 	entries  [len(entryTypes)]int // the engine's number for each, or -1
 }
 
+// pagesOf returns the size of a state's memory. A nil state is the blank one.
+func (s *shape) pagesOf(state *saved) uint32 {
+	if state == nil {
+		return s.pages.Min
+	}
+	return state.memory.Pages
+}
+
 // A program is a compiled module.
 type program struct {
 	code        engine.Code
 	blank       *saved // the state before any code has run
 	alwaysDirty uint64
 	slice       int64
+	reserved    uint32 // pages of an instance's memory that come before the guest's
+	fenced      bool
 
-	// Estimates of the bytes that it holds, and that a machine holds besides its memory.
-	size, machineSize int64
+	machineSize int64 // about the bytes that a machine holds besides the guest's memory
 }
 
 func (l Limits) admit(pages uint32) error {
@@ -72,36 +81,61 @@ func (l Limits) admit(pages uint32) error {
 }
 
 // compile refuses a bad module before the engine sees any of it.
-func compile(m *Module, hash [32]byte) (*shape, *program, error) {
+func compile(m *Module, key cacheKey) (*pool, error) {
 	source, err := decode.Decode(m.wasm)
 	if err != nil {
-		return nil, nil, refuse("%v", err)
+		return nil, refuse("%v", err)
 	}
 	if err := m.limits.admit(source.Pages.Min); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	s := &shape{hash: hash, pages: source.Pages}
+	s := &shape{hash: key.hash, pages: source.Pages}
 	plan, err := link(source, s)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
+	}
+	large := key.grown || s.pages.Min > smallPages
+	switch {
+	case s.entries[entryCall] < 0: // a program saves no state
+	case large:
+		plan.Tracking, plan.Fenced = meter.Mapped, !m.engine.Shrinks
+	default:
+		plan.Tracking = meter.Masked
 	}
 	metered, err := meter.Rewrite(source, plan)
+	// Whether a module is refused must not depend on its engine or its state,
+	// so code that is too long gives up what only makes it faster.
+	for err != nil && plan.Tracking == meter.Mapped {
+		if !plan.Fenced {
+			plan.Tracking = meter.Untracked
+		}
+		plan.Fenced = false
+		metered, err = meter.Rewrite(source, plan)
+	}
 	if err != nil {
-		return nil, nil, refuse("%v", err)
+		return nil, refuse("%v", err)
 	}
 	s.globals = metered.State
 	code, err := m.runtime.cache.compiler(m.engine)(metered.Module)
 	if err != nil {
-		return nil, nil, fmt.Errorf("the engine failed on a valid module: %w", err)
+		return nil, fmt.Errorf("the engine failed on a valid module: %w", err)
 	}
 	blank := blankState(source, s)
-	return s, &program{
-		code:        code,
-		blank:       blank,
-		alwaysDirty: metered.AlwaysDirty,
-		slice:       m.engine.Slice,
-		size:        int64(codeOverhead + len(metered.Wasm)*m.engine.Expansion + blank.memory.Size()),
-		machineSize: int64(machineOverhead + slotSize*len(source.Table)),
+	return &pool{
+		cache:     &m.runtime.cache,
+		shape:     s,
+		large:     large,
+		resizable: m.engine.Shrinks || plan.Fenced,
+		size:      int64(codeOverhead + len(metered.Wasm)*m.engine.Expansion + blank.memory.Size()),
+		program: &program{
+			code:        code,
+			blank:       blank,
+			alwaysDirty: metered.AlwaysDirty,
+			slice:       m.engine.Slice,
+			reserved:    metered.Reserved / wasm.PageSize,
+			fenced:      plan.Fenced,
+			machineSize: int64(machineOverhead+slotSize*len(source.Table)) + int64(metered.Reserved),
+		},
 	}, nil
 }
 
@@ -126,7 +160,6 @@ func link(source *decode.Module, s *shape) (meter.Plan, error) {
 	if s.entries[entryCall] < 0 && s.entries[entryStart] < 0 {
 		return plan, refuse("the module exports neither orrery_call nor _start")
 	}
-	plan.TrackWrites = s.entries[entryCall] >= 0 && source.Pages.Min <= trackedPages
 	return plan, nil
 }
 

@@ -17,16 +17,19 @@ import (
 // A machine is an instance of a module, on which any of its states can run.
 type machine struct {
 	pool *pool
-	idle atomic.Uint32 // one more than its pages while it is free, and otherwise zero
+	idle atomic.Uint32 // its pool's class for it while it is free, and otherwise zero
 	size int64         // the bytes that the cache has counted for it
 
 	program  *program
 	instance engine.Instance
-	memory   []byte
+	spanMap  []byte      // under meter.Mapped; all zeros between calls
+	memory   []byte      // the guest's
+	peak     uint32      // the most pages that memory has had
+	bottom   *saved      // of the state that it last held
 	holds    image.Image // what memory equals between calls, extended with zeros
 	words    [5]uint64   // an entry's parameters
 	buffer   []byte      // the output so far
-	dirty    image.Dirty // room for the next call's
+	dirty    image.Dirty // room for takeMarks
 
 	call
 }
@@ -47,7 +50,7 @@ type call struct {
 	reserve int64
 
 	world     world
-	marks     uint64 // where the host wrote, as in meter.GlobalDirty
+	marks     uint64 // the host's additions to meter.GlobalDirty
 	ended     bool
 	written   int64  // bytes of output of every kind
 	lastWords []byte // the start of standard error, or of a Go crash report in it
@@ -59,36 +62,71 @@ type call struct {
 	detail  string
 	status  uint32
 	err     error
+
+	sound bool // whether memory is known to equal holds, now that the call is over
 }
 
-func newMachine(p *pool, pages uint32) (vm *machine, err error) {
+func newMachine(p *pool) (vm *machine, err error) {
 	vm = &machine{pool: p, program: p.program}
 	if vm.instance, err = p.program.code.Instantiate(vm.serve); err != nil {
 		return nil, err
 	}
-	if err := vm.grow(pages - p.shape.pages.Min); err != nil {
+	if err := vm.resize(p.shape.pages.Min); err != nil {
 		vm.close()
 		return nil, err
 	}
 	return vm, nil
 }
 
-func (vm *machine) claim(pages uint32) bool { return vm.idle.CompareAndSwap(pages+1, 0) }
+func (vm *machine) claim(class uint32) bool { return vm.idle.CompareAndSwap(class, 0) }
 
 // close also drops what the machine refers to, as a hint may outlive it.
 func (vm *machine) close() {
 	vm.instance.Close()
-	vm.program, vm.instance, vm.memory, vm.holds, vm.buffer = nil, nil, nil, image.Image{}, nil
+	vm.program, vm.instance, vm.spanMap, vm.memory = nil, nil, nil, nil
+	vm.holds, vm.bottom, vm.buffer, vm.dirty = image.Image{}, nil, nil, nil
 }
 
 func (vm *machine) pages() uint32 { return uint32(len(vm.memory) / wasm.PageSize) }
 
-func (vm *machine) grow(pages uint32) error {
-	if err := vm.instance.Grow(pages); err != nil {
-		return err
+// resize sets the pages of the guest's memory. Any that it loses must be zeros.
+func (vm *machine) resize(pages uint32) error {
+	if !vm.program.fenced || pages > vm.peak {
+		if err := vm.instance.Resize(vm.program.reserved + pages); err != nil {
+			return err
+		}
 	}
-	vm.memory = vm.instance.Memory()
+	all, start, size := vm.instance.Memory(), int(vm.program.reserved)*wasm.PageSize, int(pages)*wasm.PageSize
+	vm.spanMap, vm.memory, vm.peak = all[:start], all[start:][:size:size], max(vm.peak, pages)
+	if vm.program.fenced {
+		vm.instance.SetGlobal(meter.GlobalSize, uint64(size))
+	}
 	return nil
+}
+
+// hold gives memory the size and contents that it has in a state.
+func (vm *machine) hold(s *saved) error {
+	if s.memory.Pages > vm.pages() {
+		if err := vm.resize(s.memory.Pages); err != nil {
+			return err
+		}
+	}
+	vm.holds.Replace(vm.memory, s.memory)
+	vm.holds, vm.bottom = s.memory, s.bottom()
+	if s.memory.Pages < vm.pages() {
+		return vm.resize(s.memory.Pages)
+	}
+	return nil
+}
+
+// bloated reports that a call from s took so much memory that to replace the
+// machine costs little beside it, and to keep it would waste most of that.
+// Over a large base, where every episode may end in such a call, it is kept.
+func (vm *machine) bloated(s *saved) bool {
+	if vm.pool.large && vm.bottom != nil {
+		return false
+	}
+	return vm.pages() > 8*vm.pool.shape.pagesOf(s)+4<<20/wasm.PageSize
 }
 
 func (vm *machine) run(e entry, s State, req *Request) (Result, error) {
@@ -98,26 +136,34 @@ func (vm *machine) run(e entry, s State, req *Request) (Result, error) {
 	}
 	number := vm.pool.shape.entries[e]
 	if number < 0 {
+		vm.sound = true
 		return Result{State: State{from}}, nil
 	}
-	vm.load(from)
+	if err := vm.hold(from); err != nil {
+		return Result{}, fmt.Errorf("resizing the guest's memory: %w", err)
+	}
+	vm.begin(from)
 
 	words := vm.words[:0]
 	if e == entryCall {
 		words = append(words, uint64(req.Op), uint64(req.Tool), uint64(len(req.Input)))
 	}
 	words = append(words, uint64(vm.limits.Depth), 0)
-	vm.finish(vm.instance.Call(number, words))
-	if vm.err != nil {
-		return Result{}, vm.err
+	if err := vm.finish(vm.instance.Call(number, words)); err != nil {
+		return Result{}, err
 	}
 
 	r := Result{Fuel: vm.limits.Fuel - vm.reserve, Trap: vm.trap, Detail: vm.detail, Status: vm.status, State: s}
-	vm.dirty = vm.dirty[:0].AddMask(vm.instance.Global(meter.GlobalDirty)|vm.program.alwaysDirty|vm.marks, vm.memory)
-	dirty := vm.dirty
-	if r.Trap != "" {
-		// An engine need not have stored the last marks before a trap.
-		vm.holds.Revert(vm.memory, image.Everything)
+	finished := r.Trap == "" && vm.err == nil
+	if dirty := vm.takeMarks(!vm.stopped); finished && !req.Discard {
+		r.State = vm.save(from, dirty)
+	} else {
+		vm.holds.Revert(vm.memory, dirty)
+	}
+	if vm.sound = true; vm.err != nil {
+		return Result{}, vm.err
+	}
+	if !finished {
 		return r, nil
 	}
 	if e == entryCall {
@@ -128,11 +174,6 @@ func (vm *machine) run(e entry, s State, req *Request) (Result, error) {
 		r.Output = vm.buffer // which forget lets go
 	} else if len(vm.buffer) > 0 {
 		r.Output = slices.Clone(vm.buffer)
-	}
-	if req.Discard {
-		vm.holds.Revert(vm.memory, dirty)
-	} else {
-		r.State = vm.save(from, dirty)
 	}
 	return r, nil
 }
@@ -148,9 +189,9 @@ func (vm *machine) forget() {
 	}
 }
 
-func (vm *machine) load(s *saved) {
-	vm.holds.Replace(vm.memory, s.memory)
-	vm.holds, vm.world, vm.buffer = s.memory, s.world, vm.buffer[:0]
+// begin sets all but memory for a call from s.
+func (vm *machine) begin(s *saved) {
+	vm.world, vm.buffer = s.world, vm.buffer[:0]
 	for i, bits := range s.globals {
 		vm.instance.SetGlobal(meter.GuestGlobals+i, bits)
 	}
@@ -191,7 +232,8 @@ var instructionTraps = map[error]Trap{
 }
 
 // finish takes back the guest's fuel, and records how the engine says the call ended.
-func (vm *machine) finish(err error) {
+// After an error, what the instance holds is unknown.
+func (vm *machine) finish(err error) error {
 	switch {
 	case vm.stopped && errors.Is(err, engine.ErrUnreachable): // as the host asked
 	case err == nil:
@@ -205,8 +247,9 @@ func (vm *machine) finish(err error) {
 		}
 		vm.stop(instructionTraps[err], err.Error())
 	default:
-		vm.err = fmt.Errorf("the engine failed: %w", err)
+		return fmt.Errorf("the engine failed: %w", err)
 	}
+	return nil
 }
 
 // stop ends the call once the present service returns.

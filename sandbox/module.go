@@ -22,6 +22,7 @@ type Module struct {
 	limits  Limits
 	shape   *shape
 	pool    atomic.Pointer[pool]
+	grown   atomic.Pointer[pool] // for large states, if the module starts small; compiled on first use
 }
 
 // A Request is one call of a guest's orrery_call.
@@ -107,15 +108,11 @@ func (m *Module) run(ctx context.Context, e entry, s State, req *Request, out *s
 	if e != entryInitialize && m.shape.entries[e] < 0 {
 		return Result{}, refuse("the module does not export %s", entryTypes[e].name)
 	}
-	pages := m.shape.pages.Min
-	if s.saved != nil {
-		pages = s.saved.memory.Pages
-	}
 	limits, err := m.limits.with(req.Budget, m.engine)
 	if err != nil {
 		return Result{}, err
 	}
-	if err := limits.admit(pages); err != nil {
+	if err := limits.admit(m.shape.pagesOf(s.saved)); err != nil {
 		return Result{}, err
 	}
 	if running := m.runtime.running; running != nil {
@@ -125,34 +122,39 @@ func (m *Module) run(ctx context.Context, e entry, s State, req *Request, out *s
 		}
 		defer running.Release(share)
 	}
-	vm, err := m.acquire(pages)
+	vm, err := m.acquire(s.saved)
 	if err != nil {
 		return Result{}, fmt.Errorf("starting an instance: %w", err)
 	}
-	// If the host fails or panics, what the machine holds is unknown.
-	sound := false
-	defer func() { vm.pool.release(vm, sound) }()
-
 	vm.call = call{ctx: ctx, limits: limits, input: req.Input, move: req.Move, streams: out}
-	r, err := vm.run(e, s, req)
-	sound = err == nil
-	vm.forget()
-	return r, err
+	defer func() { // the host may panic
+		keep := vm.sound && !vm.bloated(s.saved)
+		vm.forget()
+		vm.pool.release(vm, keep)
+	}()
+	return vm.run(e, s, req)
 }
 
-// acquire returns a machine with the given size of memory, compiling the
-// module again if the cache has dropped it.
-func (m *Module) acquire(pages uint32) (*machine, error) {
-	for p := m.pool.Load(); ; m.pool.Store(p) {
-		vm, err := p.acquire(pages)
-		if vm != nil || err != nil {
-			return vm, err
+// acquire returns a machine for a state, compiling the module if the cache
+// lacks the code for a state of that size.
+func (m *Module) acquire(s *saved) (*machine, error) {
+	slot, grown := &m.pool, m.shape.pages.Min <= smallPages && m.shape.pagesOf(s) > smallPages
+	if grown {
+		slot = &m.grown
+	}
+	for {
+		if p := slot.Load(); p != nil {
+			if vm, err := p.acquire(s); vm != nil || err != nil {
+				return vm, err
+			}
 		}
-		if p, err = p.cache.load(m); err != nil {
+		p, err := m.runtime.cache.load(m, grown)
+		if err != nil {
 			return nil, err
 		}
 		if p.shape.hash != m.shape.hash {
 			return nil, errors.New("the module's bytes were changed after Load")
 		}
+		slot.Store(p)
 	}
 }

@@ -3,23 +3,31 @@ package sandbox
 import (
 	"bytes"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"testing"
 
 	"github.com/orrery/orrery/internal/testenv"
 	"github.com/orrery/orrery/internal/wasm"
+	"github.com/orrery/orrery/sandbox/internal/image"
 )
 
 // generatedLimits stop a generated guest that runs away before it wastes much time.
 var generatedLimits = Limits{Fuel: 300_000, Depth: 100}
 
-// forSeeds runs a test on generated guests.
+// forSeeds runs a test on generated guests, a quarter of them with large memories.
 func forSeeds(t *testing.T, quick uint64, test func(t *testing.T, module []byte, seed uint64)) {
 	if testenv.Long() {
 		quick *= 50
 	}
 	for seed := range quick {
-		t.Run(fmt.Sprint(seed), func(t *testing.T) { test(t, generate(seededChoices(seed)), seed) })
+		module := generate(seededChoices(seed))
+		if seed%4 == 3 {
+			s := split(module)
+			s[wasm.SectionMemory] = code(1, 1, smallPages+1, smallPages+3)
+			module = s.join()
+		}
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { test(t, module, seed) })
 	}
 }
 
@@ -122,39 +130,58 @@ func TestEnginesAgree(t *testing.T) {
 	forSeeds(t, 24, func(t *testing.T, module []byte, _ uint64) { checkEngines(t, module) })
 }
 
-// loadFresh returns a module that makes a new instance for every call, and
-// reads all of its memory afterwards.
-func loadFresh(t *testing.T, module []byte, limits Limits) *Module {
-	m := load(t, module, Interpreter, limits)
-	m.pool.Load().cache.maxMachines = 0
-	m.pool.Load().program.alwaysDirty = 1<<64 - 1
-	return m
+// A freshModule makes a new instance for every call, and reads all of its memory afterwards.
+type freshModule struct{ *Module }
+
+func loadFresh(t *testing.T, module []byte, limits Limits) freshModule {
+	return freshModule{load(t, module, Interpreter, limits)}
 }
 
-// checkInterleaving forks, restores, discards and traps at random, and
-// compares each call on the pooled instances with one on a fresh instance.
-func checkInterleaving(t *testing.T, pooled, fresh *Module, seed uint64, steps int, request func(*rand.Rand) Request) {
+func (m freshModule) call(t *testing.T, s State, req Request) Result {
+	vm := must(m.acquire(s.saved))
+	vm.program.alwaysDirty = math.MaxUint64
+	vm.pool.release(vm, true)
+	defer vm.pool.closeIdle(0)
+	return must(m.Call(t.Context(), s, req))
+}
+
+// strayWrites reports whether an idle instance holds a write that its image lacks.
+func strayWrites(m *Module) bool {
+	for _, p := range []*pool{m.pool.Load(), m.grown.Load()} {
+		for i := 0; p != nil && i < len(p.machines); i++ {
+			if vm := p.machines[i]; !vm.holds.Capture(vm.memory, image.Everything).Near(vm.holds, 0) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// checkInterleaving forks, marks bases, restores, discards and traps at random,
+// and compares each call on the pooled instances with one on a fresh instance.
+func checkInterleaving(t *testing.T, pooled *Module, fresh freshModule, seed uint64, steps int, request func(*rand.Rand) Request) {
 	type pair struct{ pooled, fresh State }
 	random := rand.New(rand.NewPCG(seed, 0))
-	states := []pair{{first(t, pooled), first(t, fresh)}}
+	states := []pair{{first(t, pooled), first(t, fresh.Module)}}
+	fresh.pool.Load().closeIdle(0)
 	for step := range steps {
 		from := states[random.IntN(len(states))]
-		if random.IntN(4) == 0 { // saved on one engine, resumed on the other
-			from.pooled = must(pooled.Restore(must(from.fresh.MarshalBinary())))
+		switch random.IntN(8) {
+		case 0, 1: // saved on one engine, resumed on the other
+			from.pooled = must(pooled.RestoreOver(State{from.pooled.saved.heirsBase()}, must(from.fresh.MarshalBinary())))
+		case 2:
+			from = pair{from.pooled.AsBase(), from.fresh.AsBase()}
 		}
 		req := request(random)
 		req.Discard = random.IntN(4) == 0
-		got, want := must(pooled.Call(t.Context(), from.pooled, req)), must(fresh.Call(t.Context(), from.fresh, req))
+		got, want := must(pooled.Call(t.Context(), from.pooled, req)), fresh.call(t, from.fresh, req)
 		if outcome(got) != outcome(want) {
 			t.Fatalf("step %d:\npooled: %s\nfresh:  %s", step, outcome(got), outcome(want))
 		}
-		if (req.Discard || got.Trap != "") && got.State != from.pooled {
+		if (req.Discard || got.Trap != "") && got.State != from.pooled || strayWrites(pooled) {
 			t.Fatalf("step %d was not rolled back", step)
 		}
 		states = append(states, pair{got.State, want.State})
-	}
-	if n := len(fresh.pool.Load().machines); n > 0 {
-		t.Errorf("the fresh module kept %d instances", n)
 	}
 }
 

@@ -19,7 +19,10 @@ type Runtime struct {
 // RuntimeConfig bounds a [Runtime], in bytes. A field of zero or less means the default.
 type RuntimeConfig struct {
 	Code int64 // compiled code; 768 MiB
-	Idle int64 // instances that are kept between calls; 128 MiB
+
+	// Idle bounds the instances that are kept between calls; 128 MiB. Those of
+	// one module, the last whose large states took half of it, do not count.
+	Idle int64
 
 	// Running bounds what calls in progress may take together; by default
 	// nothing does. A call counts as twice its memory limit, or as the whole
@@ -58,7 +61,7 @@ func (r *Runtime) Load(wasm []byte, engine Engine, limits Limits) (*Module, erro
 		return nil, refuse("a module of %d bytes exceeds the limit of %d", len(wasm), limits.Module)
 	}
 	m := &Module{runtime: cmp.Or(r, defaultRuntime), wasm: wasm, engine: e, limits: limits}
-	p, err := m.runtime.cache.load(m)
+	p, err := m.runtime.cache.load(m, false)
 	if err != nil {
 		return nil, err
 	}

@@ -13,6 +13,7 @@ import (
 	"math"
 
 	"github.com/orrery/orrery/sandbox/internal/engine"
+	"github.com/orrery/orrery/sandbox/internal/meter"
 )
 
 // An Engine executes metered modules. The zero value means Wazero.
@@ -82,7 +83,7 @@ func (l Limits) resolve(e *engine.Engine) (Limits, error) {
 		fallback, most int64
 	}{
 		{"fuel", &l.Fuel, defaults.Fuel, math.MaxInt64 / 2},
-		{"memory", &l.Memory, defaults.Memory, 1 << 30},
+		{"memory", &l.Memory, defaults.Memory, meter.MaxMemory},
 		{"depth", &l.Depth, defaults.Depth, e.MaxDepth},
 		{"output", &l.Output, defaults.Output, math.MaxInt32},
 		{"module", &l.Module, defaults.Module, 1 << 30},

@@ -12,7 +12,6 @@ import (
 
 	"github.com/orrery/orrery/internal/wasm"
 	"github.com/orrery/orrery/sandbox/internal/engine"
-	"github.com/orrery/orrery/sandbox/internal/image"
 	"github.com/orrery/orrery/sandbox/internal/meter"
 )
 
@@ -88,9 +87,7 @@ func (vm *machine) view(address, n uint64) (_ []byte, ok bool) {
 func (vm *machine) edit(address, n uint64) ([]byte, bool) {
 	b, ok := vm.view(address, n)
 	if ok {
-		for span := address >> image.SpanShift; span<<image.SpanShift < address+n; span++ {
-			vm.marks |= 1 << (span & 63)
-		}
+		vm.mark(address, n)
 	}
 	return b, ok
 }
@@ -124,7 +121,7 @@ func (vm *machine) growMemory(a *arguments) uint32 {
 	case after > uint64(vm.pool.shape.pages.Max):
 		return math.MaxUint32
 	case vm.charge(int64(a[0]) * pageFuel):
-		if err := vm.grow(uint32(a[0])); err != nil {
+		if err := vm.resize(uint32(after)); err != nil {
 			vm.fail(fmt.Errorf("growing the guest's memory: %w", err))
 		}
 	}

@@ -33,6 +33,15 @@ func (s *saved) heirsBase() *saved {
 	return s.base
 }
 
+// bottom returns the lowest of the bases that s is or lies over, or nil.
+func (s *saved) bottom() *saved {
+	base := s.heirsBase()
+	for base != nil && base.base != nil {
+		base = base.base
+	}
+	return base
+}
+
 // AsBase returns the same state, with the same encoding and digest, marked as
 // a base. It reads the whole state, to work out that digest once. The states
 // that calls derive from a base are encoded as its digest and what differs

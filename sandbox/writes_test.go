@@ -35,12 +35,14 @@ func TestEveryWriteIsSaved(t *testing.T) {
 		"fill of all spans":     fill(span-1, 70*span),
 		"by the host":           host("read", 2*span-1),
 	} {
-		module := newBuilder(generatedImports).export("orrery_call", "iii:i", body, i32(0)).with(func(b *builder) { b.Pages = 5 }).Encode()
-		m, bare := load(t, module, Interpreter, Limits{}), newBareGuest(t, module)
-		req := Request{Input: bytes.Repeat([]byte("x"), 2*span)}
-		must(bare.call(t.Context(), req))
-		if r := must(m.Call(t.Context(), first(t, m), req)); !bytes.Equal(memoryOf(r.State), bare.memory()) {
-			t.Errorf("%s: the state lacks a write", name)
+		for _, pages := range []uint32{5, smallPages + 1} {
+			module := newBuilder(generatedImports).export("orrery_call", "iii:i", body, i32(0)).with(func(b *builder) { b.Pages = pages }).Encode()
+			m, bare := load(t, module, Interpreter, Limits{}), newBareGuest(t, module)
+			req := Request{Input: bytes.Repeat([]byte("x"), 2*span)}
+			must(bare.call(t.Context(), req))
+			if r := must(m.Call(t.Context(), first(t, m), req)); !bytes.Equal(memoryOf(r.State), bare.memory()) {
+				t.Errorf("%s, in %d pages: the state lacks a write", name, pages)
+			}
 		}
 	}
 }

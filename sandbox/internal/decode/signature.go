@@ -116,3 +116,6 @@ func feature(op wasm.Op) string {
 	}
 	return "unknown"
 }
+
+// Width returns the bytes that a load or store touches.
+func Width(op wasm.Op) int64 { return 1 << accesses[op-wasm.I32Load].align }

@@ -35,6 +35,9 @@ type Host func(words []uint64)
 type Engine struct {
 	NewCompiler func() Compiler
 
+	// Shrinks says that an instance's memory can be made smaller.
+	Shrinks bool
+
 	// MaxDepth is the greatest depth limit that the engine's stack holds.
 	MaxDepth int64
 
@@ -60,9 +63,12 @@ type Instance interface {
 	// result, if any, replaces words[0]. A trap is one of the errors below.
 	Call(entry int, words []uint64) error
 
-	// Memory returns a view that is valid until Grow or Close.
+	// Memory returns a view that is valid until Resize or Close.
 	Memory() []byte
-	Grow(pages uint32) error
+
+	// Resize gives memory that many pages. It may be asked for fewer than it
+	// has only between calls, if the engine Shrinks, and if the rest are zeros.
+	Resize(pages uint32) error
 
 	// Global returns the bits of a global. Those above its width are undefined.
 	Global(index int) uint64

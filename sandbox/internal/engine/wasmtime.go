@@ -126,8 +126,8 @@ func (in *wasmtimeInstance) Call(entry int, words []uint64) (err error) {
 
 func (in *wasmtimeInstance) Memory() []byte { return in.memory.UnsafeData(in.store) }
 
-func (in *wasmtimeInstance) Grow(pages uint32) error {
-	_, err := in.memory.Grow(in.store, uint64(pages))
+func (in *wasmtimeInstance) Resize(pages uint32) error {
+	_, err := in.memory.Grow(in.store, uint64(pages)-in.memory.Size(in.store))
 	return err
 }
 

@@ -10,14 +10,16 @@ import (
 	"github.com/tetratelabs/wazero"
 	"github.com/tetratelabs/wazero/api"
 	"github.com/tetratelabs/wazero/experimental"
+
+	"github.com/orrery/orrery/internal/wasm"
 )
 
 var (
 	// Wazero is wazero's compiler or, where that does not run, its interpreter.
-	Wazero = &Engine{NewCompiler: wazeroConfig(wazero.NewRuntimeConfig).newCompiler, MaxDepth: 10_000, Slice: 500_000, Expansion: 6}
+	Wazero = &Engine{NewCompiler: wazeroConfig(wazero.NewRuntimeConfig).newCompiler, Shrinks: true, MaxDepth: 10_000, Slice: 500_000, Expansion: 6}
 
 	// Interpreter is wazero's interpreter, which stops at 2,000 frames.
-	Interpreter = &Engine{NewCompiler: wazeroConfig(wazero.NewRuntimeConfigInterpreter).newCompiler, MaxDepth: 1_900, Slice: 10_000, Expansion: 64}
+	Interpreter = &Engine{NewCompiler: wazeroConfig(wazero.NewRuntimeConfigInterpreter).newCompiler, Shrinks: true, MaxDepth: 1_900, Slice: 10_000, Expansion: 64}
 )
 
 // compilesPerRuntime bounds the function types that a runtime gathers, as it
@@ -80,11 +82,13 @@ var anonymous = wazero.NewModuleConfig().WithName("").WithStartFunctions()
 
 func (c *wazeroCode) Instantiate(host Host) (Instance, error) {
 	ctx := context.WithValue(context.Background(), hostKey{}, host)
+	backing := new(memory)
+	allocator := experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return backing })
 	module, err := c.runtime.InstantiateModule(experimental.WithMemoryAllocator(ctx, allocator), c.compiled, anonymous)
 	if err != nil {
 		return nil, err
 	}
-	in := &wazeroInstance{ctx: ctx, module: module, memory: module.Memory(), entries: make([]api.Function, c.entries)}
+	in := &wazeroInstance{ctx: ctx, module: module, memory: module.Memory(), backing: backing, entries: make([]api.Function, c.entries)}
 	for i := range c.globals {
 		in.globals = append(in.globals, module.ExportedGlobal(GlobalPrefix+strconv.Itoa(i)).(api.MutableGlobal))
 	}
@@ -93,26 +97,34 @@ func (c *wazeroCode) Instantiate(host Host) (Instance, error) {
 
 func (c *wazeroCode) Close() { c.compiled.Close(context.Background()) }
 
-var allocator = experimental.MemoryAllocatorFunc(func(_, _ uint64) experimental.LinearMemory { return new(memory) })
-
-// A memory doubles its capacity when it must move. wazero's own adds a
-// quarter, which copies a growing heap five times over.
-type memory []byte
-
-func (m *memory) Reallocate(size uint64) []byte {
-	if size > uint64(cap(*m)) || *m == nil {
-		*m = append(make([]byte, 0, max(size, 2*uint64(cap(*m)))), *m...)
-	}
-	*m = (*m)[:size]
-	return *m
+// A memory is the bytes of an instance. Those past its length are zeros.
+type memory struct {
+	bytes   []byte
+	surplus uint64 // to take from the size that wazero asks for
 }
 
-func (m *memory) Free() { *m = nil }
+// Reallocate doubles the capacity when it must move. wazero's own adds a
+// quarter, which copies a growing heap five times over.
+func (m *memory) Reallocate(size uint64) []byte {
+	const large, most = 4 << 20, 1<<30 + 1<<20
+	if size -= m.surplus; size > uint64(cap(m.bytes)) || m.bytes == nil {
+		room := 2 * uint64(cap(m.bytes))
+		if size > large { // or its first growth would copy it all
+			room = max(room, size+size/4)
+		}
+		m.bytes = append(make([]byte, 0, max(size, min(room, most))), m.bytes...)
+	}
+	m.bytes = m.bytes[:size]
+	return m.bytes
+}
+
+func (m *memory) Free() { m.bytes = nil }
 
 type wazeroInstance struct {
 	ctx     context.Context // carries the Host, and is never cancelled
 	module  api.Module
 	memory  api.Memory
+	backing *memory
 	entries []api.Function // looked up on first use, as each has a stack of its own
 	globals []api.MutableGlobal
 }
@@ -147,9 +159,17 @@ func (in *wazeroInstance) Memory() []byte {
 	return view
 }
 
-func (in *wazeroInstance) Grow(pages uint32) error {
-	if _, ok := in.memory.Grow(pages); !ok {
-		return errors.New("wazero could not grow memory")
+// Resize shrinks by asking wazero to grow, and then allocating less than it
+// asked for: wazero takes a memory's size from the slice that it is given.
+func (in *wazeroInstance) Resize(pages uint32) error {
+	have := in.memory.Size() / wasm.PageSize
+	more := pages - have
+	if pages < have {
+		more, in.backing.surplus = 1, uint64(have+1-pages)*wasm.PageSize
+	}
+	_, ok := in.memory.Grow(more)
+	if in.backing.surplus = 0; !ok || in.memory.Size() != pages*wasm.PageSize {
+		return errors.New("wazero could not resize memory")
 	}
 	return nil
 }

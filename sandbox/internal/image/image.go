@@ -39,6 +39,15 @@ func (m Image) Size() (n int) {
 	return n
 }
 
+// Near reports whether two images share all but a number of blocks, and costs no more than that number.
+func (m Image) Near(other Image, blocks int) bool {
+	m.tree.differences(other.tree, func(int, *block, *block) bool {
+		blocks--
+		return blocks >= 0
+	})
+	return blocks >= 0
+}
+
 // Capture returns the image of memory, which equals m, extended with zeros,
 // except where it is dirty. It copies only the blocks that differ.
 func (m Image) Capture(memory []byte, dirty Dirty) Image {

@@ -137,12 +137,9 @@ func (f *function) instruction(at int, in *decode.Instr) {
 	case op == wasm.GlobalGet || op == wasm.GlobalSet:
 		f.op(op).uint(f.globals[in.Index])
 	case op >= wasm.I32Load && op <= wasm.I64Store32:
-		if op >= wasm.I32Store && f.plan.TrackWrites {
-			f.noteWrite(at, in)
-		}
-		f.op(op, 0).uint(in.Index)
+		f.access(at, in)
 	case op == wasm.MemorySize:
-		f.op(op, 0)
+		f.memorySize()
 	case op == wasm.MemoryGrow:
 		f.handOver().call(funcGrow)
 	case op >= wasm.I32Const && op <= wasm.F64Const:

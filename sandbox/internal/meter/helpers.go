@@ -3,7 +3,6 @@ package meter
 import (
 	"github.com/orrery/orrery/internal/wasm"
 	"github.com/orrery/orrery/sandbox/internal/engine"
-	"github.com/orrery/orrery/sandbox/internal/image"
 )
 
 // body begins a function that has no locals besides its parameters.
@@ -22,17 +21,31 @@ func (w *rewriter) addHelpers() {
 	add(w.bulk(), nil, i32, i32, i64)
 
 	// Each bulk helper takes the instruction's operands and the fuel owed.
-	paid := func() *asm { return body().get(0).get(2).get(3).call(funcBulk) }
-	perform := func(a *asm, op byte) *asm { return a.get(0).get(1).get(2).op(wasm.Misc, op) }
-	add(perform(paid(), wasm.MemoryCopy).op(0, 0), nil, i32, i32, i32, i64)
-	add(perform(paid(), wasm.MemoryFill).op(0), nil, i32, i32, i32, i64)
+	const to, from, length, owed = 0, 1, 2, 3
+	paid := func() *asm { return body().get(to).get(length).get(owed).call(funcBulk) }
+	perform := func(a *asm, op byte) *asm {
+		if w.place(a, to, length); op == wasm.MemoryCopy {
+			w.place(a, from, length)
+		} else {
+			a.get(from)
+		}
+		return a.get(length).op(wasm.Misc, op)
+	}
+	addBulk := func(a *asm) {
+		if w.plan.Tracking == Mapped {
+			a.mapStretch(to, length)
+		}
+		add(a, nil, i32, i32, i32, i64)
+	}
+	addBulk(perform(paid(), wasm.MemoryCopy).op(0, 0))
+	addBulk(perform(paid(), wasm.MemoryFill).op(0))
 	for segment := range uint32(len(w.passive) + 1) {
 		a := paid()
 		if segment > 0 { // once dropped, it reads as the empty segment
 			a.global(w.flags+segment-1).op(wasm.If, wasm.Void)
 			perform(a, wasm.MemoryInit).op(0, 0, wasm.Return, wasm.End)
 		}
-		add(perform(a, wasm.MemoryInit).uint(segment).op(0), nil, i32, i32, i32, i64)
+		addBulk(perform(a, wasm.MemoryInit).uint(segment).op(0))
 	}
 
 	for i, imp := range w.source.Imports {
@@ -78,27 +91,14 @@ func (a *asm) request(service uint32, params, results []wasm.Type) *asm {
 	return a.op(wasm.I32WrapI64)
 }
 
-// bulk pays for a write of many bytes, and marks them as dirty.
+// bulk pays for a write of many bytes and, under Masked tracking, marks them.
 func (w *rewriter) bulk() *asm {
 	const address, length, owed = 0, 1, 2
 	a := body()
 	a.get(length).i32(ByteShift).op(wasm.I32ShrU, wasm.I64ExtendI32U).get(owed).op(wasm.I64Add).set(owed)
 	a.pay(owed).test()
-	if !w.plan.TrackWrites {
-		return a
+	if w.plan.Tracking == Masked {
+		a.maskStretch(address, length, owed)
 	}
-	// The write may start on the last byte of a span, and the last bit that
-	// is set covers a block more than its own span.
-	const spans, slack = owed, 2*(1<<image.SpanShift-1) - image.BlockSize
-	a.get(length).op(wasm.I64ExtendI32U).i64(slack).op(wasm.I64Add).i64(image.SpanShift).op(wasm.I64ShrU).set(spans)
-	a.i64(-1).i64(0).get(spans).op(wasm.I64Sub, wasm.I64ShrU)
-	a.i64(-1).get(spans).i64(64).op(wasm.I64LtU, wasm.Select)
-	return a.get(address).markSpans()
-}
-
-// markSpans takes an i64 of bits and an address, and sets the bits in
-// GlobalDirty, counting from the address's span.
-func (a *asm) markSpans() *asm {
-	a.i32(image.SpanShift).op(wasm.I32ShrU, wasm.I64ExtendI32U, wasm.I64Rotl)
-	return a.global(GlobalDirty).op(wasm.I64Or).setGlobal(GlobalDirty)
+	return a
 }

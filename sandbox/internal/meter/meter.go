@@ -8,6 +8,7 @@ package meter
 
 import (
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 
@@ -21,7 +22,8 @@ import (
 const (
 	GlobalFuel   = iota // what is left of the current slice of fuel
 	GlobalTested        // GlobalFuel as of the last test
-	GlobalDirty         // bit i: a span whose number is i modulo 64 was written
+	GlobalDirty         // where stores went: see Tracking
+	GlobalSize          // the bytes of the guest's memory, if it is fenced
 	GuestGlobals
 )
 
@@ -36,10 +38,31 @@ const (
 
 // A Plan says how to connect a module to the host.
 type Plan struct {
-	Services    []uint32 // for each import, from FirstImport on
-	Entries     []uint32 // the functions that the host will call
-	TrackWrites bool
+	Services []uint32 // for each import, from FirstImport on
+	Entries  []uint32 // the functions that the host will call
+	Tracking Tracking
+
+	// Fenced makes the code test each access against GlobalSize, so that the
+	// engine's memory may be larger than the guest's. It needs Mapped tracking.
+	Fenced bool
 }
+
+// Tracking is how code notes its writes. A span's mark also covers the first
+// block of the next span.
+type Tracking int
+
+const (
+	// Untracked code notes nothing.
+	Untracked Tracking = iota
+
+	// Masked code sets the bit of GlobalDirty for the span's number modulo 64.
+	// That costs least, but tells little about a large memory.
+	Masked
+
+	// Mapped code sets the span's byte in a map to 1, and the bit of
+	// GlobalDirty for its region, which says where in the map to look.
+	Mapped
+)
 
 // A Module is a metered module. Its memory starts as zeros, and its mutable
 // globals are for the host to set.
@@ -50,8 +73,11 @@ type Module struct {
 	// flag for each passive segment. State[i] is engine global GuestGlobals+i.
 	State []decode.Global
 
-	// AlwaysDirty covers the writes that GlobalDirty does not.
+	// AlwaysDirty covers the writes that leave no mark, as a mask of spans modulo 64.
 	AlwaysDirty uint64
+
+	// Reserved is the bytes of the engine's memory that come before the guest's.
+	Reserved uint32
 }
 
 // Limits on metered code, which can be ten times as long as the original.
@@ -93,8 +119,11 @@ type rewriter struct {
 // Rewrite meters a module.
 func Rewrite(source *decode.Module, plan Plan) (*Module, error) {
 	w := &rewriter{source: source, plan: plan, typeIndex: map[string]uint32{}, callTypes: map[uint32]uint32{}, blockTypes: map[uint32]uint32{}}
-	if !plan.TrackWrites {
-		w.AlwaysDirty = 1<<64 - 1
+	switch plan.Tracking {
+	case Untracked:
+		w.AlwaysDirty = math.MaxUint64
+	case Mapped:
+		w.Reserved = MapSize
 	}
 	w.number()
 	hostType := w.addType(wasm.FuncType{
@@ -181,7 +210,7 @@ func (w *rewriter) encode(hostType uint32) []byte {
 	var imports, table, memory, globals, exports, elements, data vector
 	imports.add().sized([]byte(engine.HostName)).sized([]byte(engine.HostName)).op(wasm.KindFunc).uint(hostType)
 	table.add().op(wasm.FuncRef, 0).uint(uint32(len(w.source.Table)))
-	memory.add().op(0).uint(w.source.Pages.Min)
+	memory.add().op(0).uint(w.source.Pages.Min + w.Reserved/wasm.PageSize)
 
 	export := func(name string, kind byte, index uint32) { exports.add().sized([]byte(name)).op(kind).uint(index) }
 	export(engine.MemoryName, wasm.KindMemory, 0)
