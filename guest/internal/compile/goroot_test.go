@@ -28,6 +28,9 @@ const (
 
 var outsideLanguage = regexp.MustCompile(`^(goroutines|channels|select|complex numbers|package "(unsafe|reflect|C)")`)
 
+// mustPass lists the programs for which a refusal or a limit is a failure too.
+const mustPass = "testdata/goroot.txt"
+
 // TestGoTests runs the "// run" programs in GOROOT/test. They check themselves,
 // and print nothing unless there is a .out file.
 func TestGoTests(t *testing.T) {
@@ -35,10 +38,7 @@ func TestGoTests(t *testing.T) {
 	if testenv.Long() {
 		step = 1
 	}
-	counts := runGoTests(t, dirs, step)
-	if eligible := counts[passed] + counts[noLibrary] + counts[refused] + counts[stopped] + counts[miscompile]; testenv.Long() && counts[passed]*10 < eligible*9 {
-		t.Errorf("%d of %d pass, which is under 90%%", counts[passed], eligible)
-	}
+	runGoTests(t, dirs, step)
 }
 
 // TestGoRegressions runs the programs that once showed a bug in a Go compiler.
@@ -49,22 +49,31 @@ func TestGoRegressions(t *testing.T) {
 	runGoTests(t, []string{"fixedbugs", "interface", "abi"}, 1)
 }
 
-func runGoTests(t *testing.T, dirs []string, step int) map[string]int {
+func runGoTests(t *testing.T, dirs []string, step int) {
 	counts := map[string]int{}
 	root, paths := goTests(t, dirs)
+	pinned := strings.Fields(string(read(t, mustPass)))
+	for _, name := range pinned {
+		if slices.Contains(dirs, filepath.Dir(name)) && !slices.Contains(paths, filepath.Join(root, name)) {
+			t.Errorf("%s lists %s, which this Go does not have as a program to run", mustPass, name)
+		}
+	}
 	for i := 0; i < len(paths); i += step {
-		t.Run(strings.TrimPrefix(paths[i], root), func(t *testing.T) {
+		name := filepath.ToSlash(strings.TrimPrefix(paths[i], root))
+		t.Run(name, func(t *testing.T) {
 			outcome, why := tryGoTest(t, paths[i])
 			counts[outcome]++
-			if outcome == miscompile {
-				t.Error(why)
-			} else if outcome != passed && outcome != excluded {
+			switch listed := slices.Contains(pinned, name); {
+			case outcome == miscompile, listed && outcome != passed:
+				t.Errorf("%s: %s", outcome, why)
+			case !listed && outcome == passed:
+				t.Logf("it passes, so add it to %s: %s", mustPass, name)
+			case outcome != passed && outcome != excluded:
 				t.Logf("%s: %s", outcome, why)
 			}
 		})
 	}
 	t.Log(counts)
-	return counts
 }
 
 func goTests(t *testing.T, dirs []string) (root string, paths []string) {
@@ -73,7 +82,9 @@ func goTests(t *testing.T, dirs []string) (root string, paths []string) {
 		t.Fatal(err)
 	}
 	root = filepath.Join(strings.TrimSpace(string(output)), "test") + string(filepath.Separator)
-	if _, err := os.Stat(root); err != nil {
+	if _, err := os.Stat(root); err != nil && os.Getenv("CI") != "" {
+		t.Fatal(err)
+	} else if err != nil {
 		t.Skip("this installation of Go has no test folder")
 	}
 	context := gobuild.Default
@@ -98,7 +109,7 @@ func tryGoTest(t *testing.T, path string) (outcome, why string) {
 	case err != nil:
 		t.Fatal(err)
 	case has(outsideLanguage.MatchString):
-		return excluded, ""
+		return excluded, diagnostics[0].String()
 	case has(func(message string) bool { return strings.HasSuffix(message, "not in the guest library") }):
 		return noLibrary, diagnostics[0].String()
 	case diagnostics != nil:

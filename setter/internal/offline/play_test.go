@@ -157,7 +157,7 @@ func TestTheLargestTasks(t *testing.T) {
 func TestBothCompilersAgree(t *testing.T) {
 	forSettings(t, 1, func(t *testing.T, s setting) {
 		if !testenv.Long() && s.family.Name != "lp" {
-			return
+			t.Skip("the toolchain takes seconds for each family: set ORRERY_LONG=1")
 		}
 		var transcripts [2][]string
 		for i, kind := range []compiler.Kind{compiler.Builtin, compiler.Go} {
