@@ -1,3 +1,5 @@
+//go:build !wasip1
+
 package guest_test
 
 import (
@@ -29,7 +31,7 @@ func TestCollectionKeepsWhatTheBasePointsTo(t *testing.T) {
 			if many = many.call("steps", `{"N":1}`); calls%500 != 0 {
 				continue
 			}
-			if many.state() != begun.call("steps", fmt.Sprintf(`{"N":%d}`, calls)).state() {
+			if many.state() != string(begun.call("steps", fmt.Sprintf(`{"N":%d}`, calls)).Output) {
 				t.Fatalf("with %d records, the state after %d calls is not that after one call which does the same", n, calls)
 			}
 		}

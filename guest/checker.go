@@ -3,6 +3,7 @@ package guest
 import (
 	"encoding/json"
 	"errors"
+	"reflect"
 	"strconv"
 )
 
@@ -44,12 +45,18 @@ type Verdict struct {
 	Reason string             `json:"reason,omitempty"`
 }
 
-var check handler //nolint:unused // serve_layered.go reads it, and is built only for Wasm
+//nolint:unused // serve_layered.go reads them, and is built only for Wasm
+var (
+	check handler
+	// stateless says that the checker's type for a state can hold nothing.
+	stateless bool
+)
 
 // Checker registers the function that scores an ended episode of a task set. A
 // checker is a file of its own, built by compiler.CompileLayered, and needs no
 // tools and no Start.
 func Checker[S, E any](f func(Episode[S, E]) Verdict) {
+	stateless = reflect.TypeFor[S]().Size() == 0
 	check = func(input []byte) (any, error) {
 		var episode Episode[S, E]
 		if err := json.Unmarshal(input, &episode); err != nil {

@@ -1,3 +1,5 @@
+//go:build !wasip1
+
 package guest_test
 
 import (
@@ -42,12 +44,17 @@ func read(t testing.TB, path string) string { return string(testenv.Must(os.Read
 
 func build(t testing.TB, source string, kind compiler.Kind) instance {
 	t.Helper()
+	return buildWithin(t, source, kind, wideLimits)
+}
+
+func buildWithin(t testing.TB, source string, kind compiler.Kind, limits sandbox.Limits) instance {
+	t.Helper()
 	wasm := testenv.Must(compiler.CompileLayered(t.Context(), "main.go", []byte(source), kind))(t)
 	engine := sandbox.Wazero
 	if kind == compiler.Go {
 		engine = sandbox.Interpreter // which starts soonest on a large module
 	}
-	in := instance{t: t, module: testenv.Must(sandbox.Load(wasm, engine, wideLimits))(t)}
+	in := instance{t: t, module: testenv.Must(sandbox.Load(wasm, engine, limits))(t)}
 	in.Result = testenv.Must(in.module.Init(t.Context()))(t)
 	var described struct{ Tools []struct{ Name string } }
 	decode(t, in.ask(opDescribe, "{}").Output, &described)

@@ -54,6 +54,9 @@ func describeLayered() []byte {
 	if check != nil {
 		b = append(b, `,"checker":true`...)
 	}
+	if stateless {
+		b = append(b, `,"stateless":true`...)
+	}
 	return append(b, '}')
 }
 

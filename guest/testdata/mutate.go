@@ -138,11 +138,14 @@ func init() {
 		w = loaded
 		return ""
 	})
-	guest.Tool("steps", guest.Read, "Makes N writes.", func(a struct{ N int }) (int, error) {
+	guest.Tool("steps", guest.Read, "Makes N writes, and after more than one shows everything.", func(a struct{ N int }) ([]string, error) {
 		for range a.N {
 			step()
 		}
-		return 0, nil
+		if a.N == 1 {
+			return nil, nil
+		}
+		return dump(), nil
 	})
 	guest.State(dump)
 }

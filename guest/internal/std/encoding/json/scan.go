@@ -90,6 +90,9 @@ func quote(text string) string { return strconv.Quote(text) }
 
 // value passes one value. It keeps its own stack, since a guest's is short.
 func (s *scanner) value() bool {
+	if layered && s.skip() {
+		return true
+	}
 	closers := closerSpace[:0]
 	for {
 		if c := s.token(); c == '{' || c == '[' {
