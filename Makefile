@@ -1,5 +1,5 @@
 .DEFAULT_GOAL := build
-.PHONY: build demo test test-go test-long interop fuzz
+.PHONY: build demo test test-go test-race test-long interop fuzz
 
 build:
 	go build -trimpath -o bin/orrery ./cmd/orrery
@@ -12,6 +12,11 @@ test:: test-go
 # Vetting is left to lint, which does more of it.
 test-go:
 	go test -vet=off ./...
+
+# The packages in which many goroutines share states, instances and episodes.
+RACE_PACKAGES ?= ./sandbox/... ./runtime/episode ./runtime/serve/...
+test-race:
+	go test -vet=off -race $(RACE_PACKAGES)
 
 # The exhaustive forms of the tests: more seeds, and all of Go's own test programs.
 test-long:
