@@ -145,9 +145,13 @@ func (m Move) String() string {
 // Kind is the kind of a move, and of the tool that makes it.
 type Kind string
 
-// The kinds of move.
+// The kinds. Read is a tool's alone, since such a tool makes no move.
 const (
+	Read     Kind = "read"
 	Probe    Kind = "probe"
 	Decision Kind = "decision"
 	Clock    Kind = "clock"
 )
+
+// Kinds lists the kinds of tool.
+func Kinds() []Kind { return []Kind{Read, Probe, Decision, Clock} }

@@ -35,7 +35,9 @@ func (t *Task) encode() ([]byte, error) {
 func (t *Task) MarshalJSON() ([]byte, error) { return slices.Clone(t.stored), nil }
 
 // Decode reads a task from JSON and solves it again.
-func (f *Family) Decode(data []byte) (*Task, error) { return f.decode(data, nil) }
+func (f *Family) Decode(data []byte) (*Task, error) {
+	return f.shared("decode "+string(data), func() (*Task, error) { return f.decode(data, nil) })
+}
 
 func (f *Family) decode(data []byte, override Rules) (*Task, error) {
 	// Some tools write 3 as 3.0. What is skipped here is refused below.
@@ -120,7 +122,7 @@ func (f *Family) Instance(text string, seed uint64, rules Rules) (*Task, error) 
 		return f.decode(outer.Task, rules)
 	}
 	if f.Import == nil {
-		return nil, fmt.Errorf("%s reads only a task as JSON, as `orrery solve %[1]s --json` prints it", f.Name)
+		return nil, fmt.Errorf("%s reads only a task as JSON, and has no instance format of its own", f.Name)
 	}
 	_, rules, err := f.Complete(nil, overlay(f.Classical, rules))
 	if err != nil {

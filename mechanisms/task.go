@@ -28,7 +28,9 @@ func (f *Family) Task(seed uint64, size Size, rules Rules) (*Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	t, err := f.firstWithSignal(seed, rules, func(r *Rand) (Problem, error) { return f.Draw(r, size, rules), nil })
+	t, err := f.shared(fmt.Sprintln("draw", seed, size, rules), func() (*Task, error) {
+		return f.firstWithSignal(seed, rules, func(r *Rand) (Problem, error) { return f.Draw(r, size, rules), nil })
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -69,7 +71,7 @@ func (f *Family) Solve(p Problem, rules Rules) (*Task, error) {
 		return nil, err
 	}
 	t.brief = f.Brief(t.rules)
-	if t.solution, err = p.Solve(new(Work)); err != nil {
+	if t.solution, err = solveInTurn(p); err != nil {
 		return nil, fmt.Errorf("%s at %s: %w", f.Name, t.size, err)
 	}
 	t.solution.Scale = max(t.solution.Scale, 1)

@@ -13,7 +13,10 @@ import (
 	"github.com/orrery/orrery/guest/compiler"
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/mechanisms/catalogue"
 	"github.com/orrery/orrery/runtime/bundle"
+	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/runtime/trace"
 	"github.com/orrery/orrery/setter/internal/admission"
 	"github.com/orrery/orrery/setter/internal/llm"
 )
@@ -38,6 +41,21 @@ type BuildOptions struct {
 	Task  *mechanisms.Task
 	State json.RawMessage
 	Title string
+	// TaskSet lists tasks over State, as JSON Lines or an array. TaskSetName labels it in errors.
+	TaskSet     []byte
+	TaskSetName string
+	// Checker is the Go of the task set's checker, or CheckerWasm its module. With one and no
+	// task set, there is one task. CheckerName labels it in diagnostics.
+	Checker, CheckerWasm []byte
+	CheckerName          string
+	// DropFlawed leaves out the tasks whose solution fails, and those that pay for doing nothing.
+	DropFlawed bool
+	// Limits is what the bundle needs, where that is not the default or what its size implies.
+	Limits trace.Limits
+	// Families finds the task's family. Nil is the program's catalogue.
+	Families *catalogue.Catalogue
+	// Progress, if set, is told how many listed tasks have been played.
+	Progress func(done, total int)
 }
 
 // Build compiles and admits a guest, and returns the bytes of its bundle. A source
@@ -50,8 +68,10 @@ func Build(ctx context.Context, o BuildOptions) ([]byte, error) {
 	}
 	c, err := admit(ctx, o)
 	diagnostics, _ := errors.AsType[compiler.Diagnostics](err)
-	for i := range diagnostics {
-		diagnostics[i].Line += code.Skipped
+	for i, d := range diagnostics {
+		if o.Checker == nil || d.File != o.checkerName() {
+			diagnostics[i].Line += code.Skipped
+		}
 	}
 	if err != nil {
 		return nil, err
@@ -61,11 +81,13 @@ func Build(ctx context.Context, o BuildOptions) ([]byte, error) {
 }
 
 func admit(ctx context.Context, o BuildOptions) (c bundle.Contents, err error) {
-	c = bundle.Contents{Manifest: bundle.Manifest{Title: o.Title}, Source: o.Source, Wasm: o.Wasm, Task: o.State}
+	c = bundle.Contents{Manifest: bundle.Manifest{Title: o.Title, Limits: o.Limits}, Source: o.Source, Wasm: o.Wasm, Task: o.State}
 	m := &c.Manifest
 	switch t := o.Task; {
 	case t != nil && o.State != nil:
 		return c, errors.New("only a plain tool bundle starts from a state; a family's guest starts from its task")
+	case t != nil && o.listed():
+		return c, errors.New("a family has its own tasks and referee, so it takes no task set or checker")
 	case t != nil:
 		m.Family, m.FamilyVersion, m.Size, m.Rules = t.Family().Name, t.Family().Version, t.Size(), t.Rules()
 		if c.Task, err = t.MarshalJSON(); err != nil {
@@ -74,25 +96,50 @@ func admit(ctx context.Context, o BuildOptions) (c bundle.Contents, err error) {
 	case o.State == nil:
 		c.Task = []byte("{}")
 	}
+	tasks, err := o.layer(&c)
+	if err != nil {
+		return c, err
+	}
+	if o.Wasm != nil && o.Source != nil || o.Checker != nil && o.CheckerWasm != nil {
+		return c, errors.New("a guest or a checker is given as Go or as Wasm, not both")
+	}
 	if o.Wasm == nil {
-		m.Compiler = string(cmp.Or(o.Compiler, compiler.Builtin))
-		if c.Wasm, err = compiler.Compile(ctx, cmp.Or(o.Filename, "guest.go"), o.Source, o.Compiler); err != nil {
+		if c.Wasm, err = compileFor(ctx, m, cmp.Or(o.Filename, "guest.go"), o.Source, o.Compiler); err != nil {
 			return c, err
 		}
+	}
+	if c.CheckerSource, c.CheckerWasm = o.Checker, o.CheckerWasm; o.Checker != nil {
+		if c.CheckerWasm, err = compileFor(ctx, m, o.checkerName(), o.Checker, o.Compiler); err != nil {
+			return c, err
+		}
+	}
+	if o.Wasm == nil || o.Checker != nil {
+		m.Compiler = string(cmp.Or(o.Compiler, compiler.Builtin))
 		if m.CompilerVersion, err = compiler.Version(ctx, o.Compiler); err != nil {
 			return c, err
 		}
-	} else if o.Source != nil {
-		return c, errors.New("a guest is given as Go or as Wasm, not both")
 	}
-	c.Admission, err = admission.Admit(ctx, c, o.Task, 0)
+	options := admission.Options{Host: episode.Options{Families: o.Families}, Progress: o.Progress}
+	if tasks != nil {
+		err = o.admitTasks(ctx, &c, tasks, options)
+		return c, err
+	}
+	c.Admission, err = options.Admit(ctx, c, o.Task)
 	return c, err
 }
 
-// stateLimit is the most that a bundle holds of a starting state.
-const stateLimit = 8 << 20
+// compileFor compiles a source as a bundle of this manifest holds it.
+func compileFor(ctx context.Context, m *bundle.Manifest, filename string, source []byte, kind compiler.Kind) ([]byte, error) {
+	if m.Layered {
+		return compiler.CompileLayered(ctx, filename, source, kind)
+	}
+	return compiler.Compile(ctx, filename, source, kind)
+}
 
-// OpenState reads a plain tool bundle's starting state from a file of JSON.
+// stateLimit has room for the most that a bundle holds of a state, and for its indentation.
+const stateLimit = 256 << 20
+
+// OpenState reads a starting state from a file of JSON.
 // Errors name the file and the line.
 func OpenState(path string) (json.RawMessage, error) {
 	text, err := files.ReadText(path, stateLimit)

@@ -14,6 +14,7 @@ import (
 
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/parallel"
+	"github.com/orrery/orrery/internal/taskset"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/mechanisms/catalogue"
 	"github.com/orrery/orrery/runtime/bundle"
@@ -23,10 +24,17 @@ import (
 // A Tally counts what is distinct in a set of bundles. Rule-sets, tasks, plans and
 // signal are worked out from the tasks; the rest is as the bundles' makers recorded it.
 type Tally struct {
-	// Bundles counts different files, and Plain those among them that have no family.
-	Bundles  int `json:"bundles"`
-	Plain    int `json:"plain"`
-	Families int `json:"families"`
+	// Bundles counts different files, and Plain those among them that have no family and no task set.
+	Bundles int `json:"bundles"`
+	Plain   int `json:"plain"`
+	// TaskSets counts those that have a task set, Listed their tasks, and Splits those in each split.
+	TaskSets int            `json:"task_sets,omitempty"`
+	Listed   int            `json:"listed_tasks,omitempty"`
+	Splits   map[string]int `json:"splits,omitempty"`
+	// Solutions and Conversations count the listed tasks that have a solution, and a user.
+	Solutions     int `json:"solutions,omitempty"`
+	Conversations int `json:"conversations,omitempty"`
+	Families      int `json:"families"`
 	// RuleSets counts different dynamics: a family under one setting of its rule switches.
 	RuleSets int `json:"rule_sets"`
 	// Interfaces, Observations and Feedbacks count the settings in use on each axis of style.
@@ -69,6 +77,8 @@ type Spread struct {
 
 // CensusOptions says how a census is taken.
 type CensusOptions struct {
+	// Families finds each bundle's family. Nil is the program's catalogue.
+	Families *catalogue.Catalogue
 	Progress func(done, total int)
 }
 
@@ -82,6 +92,8 @@ type counted struct {
 	plan, tokens        int
 	rewards             []float64
 	rejected            bool
+	// listed is set for a task set.
+	listed *Tally
 }
 
 // Census counts a bundle, or a folder of them. It runs no guest.
@@ -102,7 +114,7 @@ func Census(ctx context.Context, path string, o CensusOptions) (*Tally, error) {
 		if err != nil {
 			return counted{}, err
 		}
-		c, err := countBundle(b)
+		c, err := countBundle(b, o.Families)
 		if err != nil {
 			err = files.Named(f.Path, err)
 		}
@@ -134,12 +146,17 @@ func Census(ctx context.Context, path string, o CensusOptions) (*Tally, error) {
 	return whole, nil
 }
 
-func countBundle(b *bundle.Bundle) (counted, error) {
+func countBundle(b *bundle.Bundle, families *catalogue.Catalogue) (counted, error) {
 	c := counted{family: b.Manifest.Family, style: b.Manifest.Style, provenance: b.Provenance, tokens: b.Admission.EpisodeTokens}
+	if b.Tasks != nil {
+		var err error
+		c.listed, err = countListed(b.Tasks)
+		return c, err
+	}
 	if c.family == "" {
 		return c, nil
 	}
-	family, err := catalogue.Lookup(c.family)
+	family, err := families.Find(c.family, b.Manifest.FamilyVersion)
 	if err != nil {
 		return c, err
 	}
@@ -165,6 +182,31 @@ func countBundle(b *bundle.Bundle) (counted, error) {
 		c.rewards = append(c.rewards, play.Reward())
 	}
 	return c, nil
+}
+
+func countListed(text []byte) (*Tally, error) {
+	tasks, err := taskset.Parse("tasks.jsonl", text)
+	t := &Tally{TaskSets: 1, Listed: len(tasks), Splits: map[string]int{}}
+	for _, task := range tasks {
+		if task.Split != "" {
+			t.Splits[task.Split]++
+		}
+		if task.Solution != nil {
+			t.Solutions++
+		}
+		if task.User != nil {
+			t.Conversations++
+		}
+	}
+	return t, err
+}
+
+func (t *Tally) addListed(u *Tally) {
+	t.TaskSets, t.Listed = t.TaskSets+u.TaskSets, t.Listed+u.Listed
+	t.Solutions, t.Conversations = t.Solutions+u.Solutions, t.Conversations+u.Conversations
+	for split, n := range u.Splits {
+		t.Splits[split] += n
+	}
 }
 
 // countRejects reads the rejects of every run in or below a folder.
@@ -205,7 +247,7 @@ func (d distinct) add(parts ...string) {
 }
 
 func tally(all []counted) *Tally {
-	t := &Tally{Domains: map[string]int{}, Signal: map[mechanisms.Policy]float64{}}
+	t := &Tally{Domains: map[string]int{}, Splits: map[string]int{}, Signal: map[mechanisms.Policy]float64{}}
 	families, ruleSets, variants, stories, passages, tasks := distinct{}, distinct{}, distinct{}, distinct{}, distinct{}, distinct{}
 	axes := map[variety.Axis]distinct{variety.Interface: {}, variety.Observation: {}, variety.Feedback: {}}
 	var plans, tokens []int
@@ -220,7 +262,11 @@ func tally(all []counted) *Tally {
 			t.Rejected++
 			continue
 		}
-		if t.Bundles++; c.family == "" {
+		if t.Bundles++; c.listed != nil {
+			t.addListed(c.listed)
+			continue
+		}
+		if c.family == "" {
 			t.Plain++
 			continue
 		}

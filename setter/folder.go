@@ -13,6 +13,7 @@ import (
 
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/parallel"
+	"github.com/orrery/orrery/internal/setting"
 	"github.com/orrery/orrery/runtime/bundle"
 )
 
@@ -80,7 +81,7 @@ func (r *run) mayReplace(path string, readErr error) error {
 	case r.Force || errors.Is(readErr, fs.ErrNotExist):
 		return nil
 	case readErr != nil:
-		return fmt.Errorf("%w; remove it, or give --force", readErr)
+		return setting.Concerns(fmt.Errorf("%w; remove it, or force its replacement", readErr), "force")
 	}
 	return fmt.Errorf("%s: %w", path, files.ErrExists)
 }

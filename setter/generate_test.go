@@ -99,7 +99,7 @@ func TestAnotherRunsFilesAreKeptUnlessForced(t *testing.T) {
 	o.Count, o.Families = 1, o.Families[1:]
 	path := testenv.Write(t, filepath.Join(o.Out, "search-0001.orrery"), before["search-0001.orrery"][:100])
 	_, err := Generate(t.Context(), o)
-	testenv.WantError(t, err, path, "cut short", "--force")
+	testenv.WantError(t, err, path, "cut short", "force its replacement")
 	o.Force = true
 	if s := testenv.Must(Generate(t.Context(), o))(t); s.Admitted != 1 || testenv.Must(bundle.Open(path))(t).Manifest.Family != "search" {
 		t.Errorf("with force: %+v", s)
@@ -198,13 +198,13 @@ func TestBadOptionsAreRefusedBeforeAnyWork(t *testing.T) {
 		"takes stops from":           {Families: two, Size: mechanisms.Size{"stops": 99}},
 		`route=round or open`:        {Families: two, Rules: mechanisms.Rules{"route": "loop"}},
 		`no style switch "font"`:     {Style: map[string]string{"font": "bold"}},
-		"name it with --family":      {Instance: onePassage},
+		"of one family; name it":     {Instance: onePassage},
 		"one.txt":                    {Instance: onePassage, Families: two[:1]},
 		"missing.jsonl":              {Corpus: "missing.jsonl"},
 		"from 1 to 1000000":          {Count: 1 << 30},
 		`no suite "big"`:             {Suite: "big"},
 		"multiple of 33":             {Suite: "paper", Count: 100},
-		"leave out --family":         {Suite: "paper", Families: two},
+		"takes no family":            {Suite: "paper", Families: two},
 		"two or more different pass": {Suite: "paper", Corpus: onePassage},
 	} {
 		o.Out = filepath.Join(t.TempDir(), "out")

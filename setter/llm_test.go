@@ -108,7 +108,7 @@ func TestLLMRejectsAreKept(t *testing.T) {
 	o.LLM.Attempts = 1
 	o.LLM.Model.Name = "another"
 	_, err := setter.Generate(t.Context(), o)
-	testenv.WantError(t, err, "--force")
+	testenv.WantError(t, err, "force its replacement")
 	o.Force = true
 	if s := testenv.Must(setter.Generate(t.Context(), o))(t); s.Cost != 0.006 || !strings.Contains(s.Rejects[0].Reason, "no fenced Go block") {
 		t.Errorf("forced, it gives %+v", s)

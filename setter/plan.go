@@ -11,6 +11,7 @@ import (
 
 	"github.com/orrery/orrery/guest/compiler"
 	"github.com/orrery/orrery/internal/files"
+	"github.com/orrery/orrery/internal/setting"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/mechanisms/catalogue"
 	"github.com/orrery/orrery/setter/internal/corpus"
@@ -131,7 +132,7 @@ func (o *GenerateOptions) splits() ([]split, error) {
 	s := split{count: cmp.Or(o.Count, defaultCount), families: o.Families, passages: passages}
 	if o.Instance != "" {
 		if len(o.Families) != 1 {
-			return nil, errors.New("an instance file is of one family; name it with --family")
+			return nil, setting.Error("an instance file is of one family; name it", "family")
 		}
 		s.count = cmp.Or(o.Count, 1)
 	}
@@ -201,7 +202,7 @@ func (o *GenerateOptions) course(f *mechanisms.Family, size mechanisms.Size, rul
 		return &course{family: f, size: fullSize, rules: []mechanisms.Rules{fullRules}}, err
 	}
 	if len(o.Size) > 0 {
-		return nil, errors.New("an instance file has its own size; leave out --size")
+		return nil, setting.Error("an instance file has its own size; give no other", "size")
 	}
 	text, err := files.ReadText(o.Instance, instanceLimit)
 	if err != nil {

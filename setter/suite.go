@@ -3,12 +3,12 @@ package setter
 import (
 	"cmp"
 	"crypto/sha256"
-	"errors"
 	"fmt"
 	"path/filepath"
 	"slices"
 
 	"github.com/orrery/orrery/internal/jsontext"
+	"github.com/orrery/orrery/internal/setting"
 	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/setter/internal/corpus"
 )
@@ -27,7 +27,7 @@ func (o *GenerateOptions) suiteSplits(passages []corpus.Passage) ([]split, error
 	case o.Suite != "paper":
 		return nil, fmt.Errorf("there is no suite %q; the only one is paper", o.Suite)
 	case len(o.Families) > 0 || o.Instance != "":
-		return nil, errors.New("a suite has its own families and tasks; leave out --family and --instance")
+		return nil, setting.Error("a suite has its own families and tasks, so it takes no family or instance", "family", "instance")
 	case count%paperShare != 0:
 		return nil, fmt.Errorf("the paper suite has %d bundles; a smaller or larger one keeps its proportions, so its count is a multiple of %d", paperCount, paperShare)
 	case len(passages) < 2:

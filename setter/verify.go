@@ -11,8 +11,10 @@ import (
 	"github.com/orrery/orrery/guest/compiler"
 	"github.com/orrery/orrery/internal/parallel"
 	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/mechanisms/catalogue"
 	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/runtime/trace"
 	"github.com/orrery/orrery/setter/internal/admission"
 )
 
@@ -44,7 +46,10 @@ type Verdict struct {
 // VerifyOptions says how bundles are checked.
 type VerifyOptions struct {
 	// Seed chooses admission's fresh tasks. Zero gives those that the maker used.
-	Seed     uint64
+	Seed uint64
+	// Ceiling bounds the limits that a bundle may ask for, and Families finds its family, as in [episode.Options].
+	Ceiling  trace.Limits
+	Families *catalogue.Catalogue
 	Progress func(done, total int)
 }
 
@@ -59,7 +64,7 @@ func Verify(ctx context.Context, path string, o VerifyOptions) ([]Verdict, error
 	err = parallel.Ordered(ctx, 0, slices.Values(found), func(ctx context.Context, f bundle.File) (Verdict, error) {
 		v := Verdict{Path: f.Path, ID: f.ID}
 		var cause error
-		if v.Status, cause = verify(ctx, f.Path, o.Seed); cause != nil {
+		if v.Status, cause = verify(ctx, f.Path, admission.Options{Seed: o.Seed, Host: episode.Options{Ceiling: o.Ceiling, Families: o.Families}}); cause != nil {
 			v.Reason = cause.Error()
 			v.Failures, _ = errors.AsType[Failures](cause)
 		}
@@ -73,18 +78,18 @@ func Verify(ctx context.Context, path string, o VerifyOptions) ([]Verdict, error
 	return verdicts, err
 }
 
-func verify(ctx context.Context, path string, seed uint64) (Status, error) {
+func verify(ctx context.Context, path string, o admission.Options) (Status, error) {
 	b, err := bundle.Open(path)
 	if err != nil {
 		return Unreadable, errors.Unwrap(err) // the verdict has the path
 	}
-	env, err := episode.Load(ctx, b, episode.Options{})
+	env, err := episode.Load(ctx, b, o.Host)
 	if episode.IsFault(err) {
 		return Failed, err
 	} else if err != nil {
 		return Unreadable, err
 	}
-	status, sourceErr := checkSource(ctx, b)
+	status, sourceErr := checkSources(ctx, b)
 	if status == Failed {
 		return status, sourceErr
 	}
@@ -97,7 +102,11 @@ func verify(ctx context.Context, path string, seed uint64) (Status, error) {
 			return Failed, fmt.Errorf("its manifest claims %s and %s, but its task has %s and %s", m.Size, m.Rules, task.Size(), task.Rules())
 		}
 	}
-	if _, err := admission.Admit(ctx, b.Contents, task, seed); err != nil {
+	report, err := o.Admit(ctx, b.Contents, task)
+	if err == nil {
+		err = checkFlaws(b.Admission, report)
+	}
+	if err != nil {
 		return Failed, err
 	}
 	if sourceErr != nil {
@@ -106,10 +115,34 @@ func verify(ctx context.Context, path string, seed uint64) (Status, error) {
 	return status, nil
 }
 
-func checkSource(ctx context.Context, b *bundle.Bundle) (Status, error) {
-	kind, claimed := compiler.Kind(b.Manifest.Compiler), b.Manifest.CompilerVersion
+// checkFlaws refuses a bundle that holds flawed tasks of which its report says nothing.
+func checkFlaws(claimed, found bundle.Admission) error {
+	if claimed.Dropped {
+		claimed = bundle.Admission{}
+	}
+	if !slices.Equal(claimed.Unsolved, found.Unsolved) || !slices.Equal(claimed.Free, found.Free) {
+		return fmt.Errorf("its report claims %d solutions that fail and %d tasks that pay for doing nothing, but they are %.200q and %.200q",
+			len(claimed.Unsolved), len(claimed.Free), found.Unsolved[:min(len(found.Unsolved), 8)], found.Free[:min(len(found.Free), 8)])
+	}
+	return nil
+}
+
+// checkSources gives the worse of the guest's status and its checker's.
+func checkSources(ctx context.Context, b *bundle.Bundle) (Status, error) {
+	status, err := checkSource(ctx, &b.Manifest, "guest.go", b.Source, b.Wasm)
+	if status == Failed || b.CheckerWasm == nil {
+		return status, err
+	}
+	if own, err := checkSource(ctx, &b.Manifest, "checker.go", b.CheckerSource, b.CheckerWasm); own != Verified {
+		return own, fmt.Errorf("its checker: %w", err)
+	}
+	return status, err
+}
+
+func checkSource(ctx context.Context, m *bundle.Manifest, filename string, source, held []byte) (Status, error) {
+	kind, claimed := compiler.Kind(m.Compiler), m.CompilerVersion
 	switch {
-	case b.Source == nil:
+	case source == nil:
 		return Unchecked, errors.New("it holds none")
 	case kind != compiler.Builtin && kind != compiler.Go:
 		return Unchecked, fmt.Errorf("it names the compiler %.40q, which this program lacks", kind)
@@ -119,10 +152,10 @@ func checkSource(ctx context.Context, b *bundle.Bundle) (Status, error) {
 		return Unchecked, err
 	}
 	// Another version may well give the same bytes, and that is proof enough.
-	wasm, err := compiler.Compile(ctx, "guest.go", b.Source, kind)
+	wasm, err := compileFor(ctx, m, filename, source, kind)
 	_, refused := errors.AsType[compiler.Diagnostics](err)
 	switch {
-	case err == nil && bytes.Equal(wasm, b.Wasm):
+	case err == nil && bytes.Equal(wasm, held):
 		return Verified, nil
 	case version != claimed:
 		return Unchecked, fmt.Errorf("it names version %.40q of the %s compiler, and version %q, which is here, does not give the same bytes", claimed, kind, version)

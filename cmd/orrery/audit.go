@@ -54,7 +54,7 @@ func printAudit(cmd *cobra.Command, findings []audit.Finding) error {
 	for _, f := range findings {
 		if len(f.Flags) > 0 {
 			rows = append(rows, []string{
-				fmt.Sprint(f.Episode), f.Name, figure(f.Reward), figure(f.Redrawn), figure(f.AllRedrawn),
+				fmt.Sprint(f.Episode), strings.TrimSpace(f.Name + " " + f.TaskID), figure(f.Reward), figure(f.Redrawn), figure(f.AllRedrawn),
 				fmt.Sprint(f.Probes), strings.Trim(fmt.Sprint(f.Flags), "[]"),
 			})
 		}

@@ -1,13 +1,16 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/orrery/orrery/guest/compiler"
 	"github.com/orrery/orrery/internal/files"
+	"github.com/orrery/orrery/internal/taskset"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/sandbox"
@@ -16,7 +19,7 @@ import (
 
 func buildCommand() *cobra.Command {
 	var o setter.BuildOptions
-	var family, instance, state, out string
+	var family, instance, state, taskSet, checker, out string
 	var seed uint64
 	var size mechanisms.Size
 	var rules mechanisms.Rules
@@ -24,25 +27,35 @@ func buildCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "build FILE.go|FILE.wasm --out BUNDLE",
 		Short: "Compile and admit one guest",
-		Long: "Compiles a guest, puts it through admission and writes its bundle. With no family it makes a plain tool bundle.\n" +
+		Long: "Compiles a guest, puts it through admission and writes its bundle. With a task set it makes an environment\n" +
+			"with rewards, and with neither that nor a family a plain tool bundle. The bundle records the limits that are given.\n" +
 			"The file may be a model's whole reply to `orrery prompt`, with the guest in a fenced block.\n" +
 			"A source that is refused is exit status 2, and a gate that is failed 1.",
-		Example: "  orrery build depot.go --family routing --rules route=open --out depot.orrery\n  orrery build crm.go --state crm.json --out crm.orrery",
+		Example: "  orrery build depot.go --family routing --rules route=open --out depot.orrery\n  orrery build crm.go --state crm.json --task-set tasks.jsonl --out crm.orrery",
 		Args:    takes(1, 1),
 	}
 	cmd.Flags().StringVar(&family, "family", "", "the family that the guest renders")
 	settingsFlags(cmd, &size, &rules)
 	cmd.Flags().Uint64Var(&seed, "seed", 0, "draws the pinned task")
 	cmd.Flags().StringVar(&instance, "instance", "", "take the pinned task's true values from this `FILE`")
-	cmd.Flags().StringVar(&state, "state", "", "the JSON `FILE` that a plain tool bundle starts from")
+	cmd.Flags().StringVar(&state, "state", "", "the JSON `FILE` that a guest with no family starts from")
+	cmd.Flags().StringVar(&taskSet, "task-set", "", "the `FILE` of tasks over that state, as JSON Lines")
+	cmd.Flags().StringVar(&checker, "checker", "", "the `FILE`, Go or Wasm, that scores a task (default: 1 if the final state is the solution's)")
+	cmd.Flags().BoolVar(&o.DropFlawed, "drop-flawed", false, "leave out tasks whose solution fails, and those that pay for doing nothing")
+	limitFlags(cmd, episodeLimits(&o.Limits))
 	cmd.Flags().StringVar(&o.Title, "title", "", "the bundle's title")
 	cmd.Flags().StringVar(&out, "out", "", "the `BUNDLE` to write")
 	compilerFlag(cmd, &o.Compiler)
 	forceFlag(cmd, &force)
 	asJSON := jsonFlag(cmd)
 	required(cmd, "out")
-	cmd.MarkFlagsMutuallyExclusive("family", "state")
+	for _, name := range []string{"state", "task-set", "checker", "drop-flawed"} {
+		cmd.MarkFlagsMutuallyExclusive("family", name)
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if err := files.Spare(out, args[0], instance, state, taskSet, checker); err != nil {
+			return err
+		}
 		switch {
 		case family != "":
 			o.Task, err = chooseTask(family, instance, seed, size, rules)
@@ -54,11 +67,20 @@ func buildCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := readGuest(args[0], &o); err != nil {
+		o.Filename, o.CheckerName, o.TaskSetName = args[0], checker, taskSet
+		if o.Source, o.Wasm, err = readCode(args[0], o.Limits.Module); err == nil && checker != "" {
+			o.Checker, o.CheckerWasm, err = readCode(checker, o.Limits.Module)
+		}
+		if err == nil && taskSet != "" {
+			o.TaskSet, err = setter.OpenTaskSet(taskSet)
+		}
+		if err != nil {
 			return err
 		}
+		show, finish := progress(cmd, "playing the tasks")
+		o.Progress = show
 		file, err := setter.Build(cmd.Context(), o)
-		if err != nil {
+		if finish(); err != nil {
 			return notBuilt(cmd, args[0], err, *asJSON)
 		}
 		b, err := bundle.Decode(file)
@@ -73,15 +95,15 @@ func buildCommand() *cobra.Command {
 	return cmd
 }
 
-func readGuest(path string, o *setter.BuildOptions) (err error) {
-	limit := sandbox.DefaultLimits().Module
+// readCode reads a file of Go or of Wasm.
+func readCode(path string, limit int64) (source, wasm []byte, err error) {
+	limit = cmp.Or(limit, sandbox.DefaultLimits().Module)
 	if isModule(path) {
-		o.Wasm, err = files.Read(path, limit)
-		return err
+		wasm, err = files.Read(path, limit)
+		return nil, wasm, err
 	}
-	source, err := files.ReadText(path, limit)
-	o.Source, o.Filename = []byte(source), path
-	return err
+	text, err := files.ReadText(path, limit)
+	return []byte(text), nil, err
 }
 
 func notBuilt(cmd *cobra.Command, path string, err error, asJSON bool) error {
@@ -89,6 +111,8 @@ func notBuilt(cmd *cobra.Command, path string, err error, asJSON bool) error {
 	diagnostics, refused := errors.AsType[compiler.Diagnostics](err)
 	if failed {
 		err = failure{fmt.Errorf("%s is not admitted:\n%w", path, err)}
+	} else if _, named := errors.AsType[*taskset.Error](err); named {
+		return err
 	} else if !refused {
 		return files.Named(path, err)
 	}
@@ -119,5 +143,28 @@ func printBuilt(cmd *cobra.Command, path string, b *bundle.Bundle, asJSON bool) 
 	if tokens := b.Admission.EpisodeTokens; tokens > 0 {
 		rows = append(rows, []string{"tokens", fmt.Sprintf("about %d in an episode", tokens)})
 	}
+	rows = append(rows, flawRows(b.Admission)...)
+	if a := b.Admission; len(a.Unsolved)+len(a.Free) > 0 && !a.Dropped {
+		cmd.PrintErrln("orrery: warning: some tasks are flawed, and are still in the bundle; mend them, or give --drop-flawed")
+	}
 	return printTable(cmd, rows)
+}
+
+// mostFlawsShown keeps a row readable; --json gives every id.
+const mostFlawsShown = 50
+
+func flawRows(a bundle.Admission) (rows [][]string) {
+	for i, ids := range [][]string{a.Unsolved, a.Free} {
+		label, shown := []string{"solution fails", "pays for nothing"}[i], strings.Join(ids[:min(len(ids), mostFlawsShown)], ", ")
+		if len(ids) > mostFlawsShown {
+			shown += fmt.Sprintf(", and %d more that --json lists", len(ids)-mostFlawsShown)
+		}
+		if a.Dropped {
+			label = "dropped: " + label
+		}
+		if len(ids) > 0 {
+			rows = append(rows, []string{label, shown})
+		}
+	}
+	return rows
 }

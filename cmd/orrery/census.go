@@ -55,6 +55,12 @@ func censusTotals(t *setter.Tally) [][]string {
 	if t.Plain > 0 {
 		add("plain tool bundles", "%d, which the counts below leave out", t.Plain)
 	}
+	if t.TaskSets > 0 {
+		add("task sets", "%d, with %s: %d have a solution, and %d a user", t.TaskSets, count(t.Listed, "task"), t.Solutions, t.Conversations)
+		for _, split := range slices.Sorted(maps.Keys(t.Splits)) {
+			add("split "+split, "%s", count(t.Splits[split], "task"))
+		}
+	}
 	if t.Families == 0 {
 		return rows
 	}

@@ -83,11 +83,11 @@ func TestTypedCalls(t *testing.T) {
 		`ship {"n": 1}`:                     `ship {"n": 1}`,
 		`{"tool":"a","arguments":{"n":1} }`: `a {"n":1}`,
 	} {
-		if tool, arguments, err := parseTyped(line); err != nil || tool+" "+string(arguments) != want {
-			t.Errorf("%s: got %s %s, %v", line, tool, arguments, err)
+		if a, err := parseTyped(line); err != nil || a.Tool+" "+string(a.Arguments) != want {
+			t.Errorf("%s: got %s %s, %v", line, a.Tool, a.Arguments, err)
 		}
 	}
-	_, _, err := parseTyped("ship item=two words")
+	_, err := parseTyped("ship item=two words")
 	testenv.WantError(t, err, "quotes")
 }
 

@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/runtime/eval"
 	"github.com/orrery/orrery/runtime/rollout"
 	"github.com/orrery/orrery/setter"
@@ -18,9 +20,13 @@ import (
 
 func evalCommand() *cobra.Command {
 	const diagnostic = "Play five families in the three views, on the same tasks"
-	cmd := studyCommand("eval --out DIR", diagnostic, study.Diagnostic)
-	cmd.Short, cmd.Long = "Find where a model fails, beside the scripted policies", diagnostic+", or run one of the other studies.\nAn interrupted run goes on from where it stopped."
-	cmd.Example = "  orrery eval --policy online --out runs/online\n  orrery eval shift --model MODEL --base-url URL --repeat 4 --out runs/shift"
+	cmd := studyCommand("eval [PATH] --out DIR", diagnostic, study.Diagnostic)
+	cmd.Args = takes(0, 1)
+	cmd.Short = "Find where a model fails, beside the scripted policies"
+	cmd.Long = "With a PATH, plays that bundle or folder, and gives pass@k and pass^k for each k up to --repeat.\n" +
+		"Without one, plays five families in the three views, or one of the other studies.\nAn interrupted run goes on from where it stopped."
+	cmd.Example = "  orrery eval desk.orrery --split test --model MODEL --base-url URL --repeat 4 --out runs/desk\n" +
+		"  orrery eval --policy online --out runs/online\n  orrery eval shift --model MODEL --base-url URL --repeat 4 --out runs/shift"
 	cmd.AddCommand(
 		studyCommand("diagnostic --out DIR", diagnostic, study.Diagnostic),
 		studyCommand("shift --out DIR", "Measure the drop under a shift of interface, dynamics, observation and feedback", study.Shift),
@@ -34,6 +40,8 @@ type evaluation struct {
 	options rollout.Options
 	choice  *playerChoice
 	asJSON  *bool
+	// passes asks for the table of pass@k and pass^k.
+	passes bool
 }
 
 func evaluationFlags(cmd *cobra.Command, tasks int) *evaluation {
@@ -42,6 +50,7 @@ func evaluationFlags(cmd *cobra.Command, tasks int) *evaluation {
 	cmd.Flags().StringVar(&o.Out, "out", "", "the `DIR` for the study's bundles and traces")
 	cmd.Flags().IntVar(&o.Tasks, "tasks", tasks, "fresh tasks for each bundle; 0 plays its pinned one")
 	cmd.Flags().Uint64Var(&o.Seed, "seed", 0, "chooses the bundles and tasks")
+	listedFlags(cmd, &o.TaskIDs, &o.Split)
 	limitFlag(cmd, &o.Repeat, "repeat", "episodes of each task (default 1)")
 	forceFlag(cmd, &o.Force)
 	episodeFlags(cmd, &o.Sandbox)
@@ -51,7 +60,7 @@ func evaluationFlags(cmd *cobra.Command, tasks int) *evaluation {
 
 // run plays the conditions that prepare returns, once the player is known to be sound.
 func (e *evaluation) run(cmd *cobra.Command, prepare func() ([]eval.Condition, error)) (err error) {
-	if e.options.Player, err = e.choice.player(); err != nil {
+	if err = e.choice.seat(&e.options); err != nil {
 		return err
 	}
 	conditions, err := prepare()
@@ -68,7 +77,27 @@ func (e *evaluation) run(cmd *cobra.Command, prepare func() ([]eval.Condition, e
 	if *e.asJSON {
 		return printJSON(cmd, rows)
 	}
-	return printEvaluation(cmd, rows)
+	if err := printEvaluation(cmd, rows); err != nil || !e.passes {
+		return err
+	}
+	return printPasses(cmd, rows)
+}
+
+// runPath plays the user's own bundles: every listed task, or each pinned one, unless told a number.
+func (e *evaluation) runPath(cmd *cobra.Command, path string) error {
+	for _, name := range []string{"family", "corpus", "count"} {
+		if cmd.Flags().Changed(name) {
+			return fmt.Errorf("--%s is for a study that makes its own bundles, and does not go with a PATH", name)
+		}
+	}
+	if _, err := os.Stat(path); err != nil {
+		return fmt.Errorf("%w; it is not one of the studies either, which `orrery eval --help` lists", files.Named(path, err))
+	}
+	if !cmd.Flags().Changed("tasks") {
+		e.options.Tasks = 0
+	}
+	e.passes = true
+	return e.run(cmd, func() ([]eval.Condition, error) { return []eval.Condition{{Name: "episodes", Bundles: path}}, nil })
 }
 
 // studyCommand makes the command of a study that generates its own bundles.
@@ -79,7 +108,10 @@ func studyCommand(use, short string, generate func(context.Context, setter.Gener
 	cmd.Flags().StringSliceVar(&o.Families, "family", nil, "the families `A,B`, if not the study's own")
 	cmd.Flags().StringVar(&o.Corpus, "corpus", "", "the passages at this `PATH`, if not the built-in ones")
 	limitFlag(cmd, &o.Count, "count", "bundles of each family in each condition")
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 {
+			return e.runPath(cmd, args[0])
+		}
 		o.Out, o.Seed, o.Force = filepath.Join(e.options.Out, "bundles"), e.options.Seed, e.options.Force
 		return e.run(cmd, func() ([]eval.Condition, error) {
 			show, finish := progress(cmd, "generating")

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -15,7 +16,10 @@ const regretRows = 20
 
 func printEvaluation(cmd *cobra.Command, rows []eval.Row) error {
 	table := [][]string{{"condition", "family", "tasks", "reward [95%]", "drop [95%]", "equal groups"}}
-	for _, policy := range mechanisms.Policies() {
+	policies := slices.DeleteFunc(mechanisms.Policies(), func(p mechanisms.Policy) bool {
+		return !slices.ContainsFunc(rows, func(r eval.Row) bool { _, played := r.Scripted[p]; return played })
+	})
+	for _, policy := range policies {
 		table[0] = append(table[0], string(policy))
 	}
 	for _, r := range rows {
@@ -24,10 +28,27 @@ func printEvaluation(cmd *cobra.Command, rows []eval.Row) error {
 			drop = r.Drop.String()
 		}
 		line := []string{r.Condition, r.Family, fmt.Sprint(r.Tasks), r.Reward.String(), drop, figure(r.Equal)}
-		for _, policy := range mechanisms.Policies() {
-			line = append(line, fmt.Sprintf("%.2f", r.Scripted[policy]))
+		for _, policy := range policies {
+			cell := "-"
+			if mean, played := r.Scripted[policy]; played {
+				cell = fmt.Sprintf("%.2f", mean)
+			}
+			line = append(line, cell)
+		}
+		if r.CheckerFaults > 0 {
+			line = append(line, fmt.Sprintf("checking failed in %s, scored 0", count(r.CheckerFaults, "episode")))
 		}
 		table = append(table, line)
+	}
+	return printTable(cmd, table)
+}
+
+func printPasses(cmd *cobra.Command, rows []eval.Row) error {
+	table := [][]string{nil, {"family", "k", "pass@k", "pass^k"}}
+	for _, r := range rows {
+		for k := range r.PassAt {
+			table = append(table, []string{r.Family, fmt.Sprint(k + 1), figure(&r.PassAt[k]), figure(&r.PassAll[k])})
+		}
 	}
 	return printTable(cmd, table)
 }

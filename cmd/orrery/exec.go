@@ -31,7 +31,7 @@ func execCommand() *cobra.Command {
 	}
 	compilerFlag(cmd, &kind)
 	engineFlag(cmd, &engine)
-	sandboxFlags(cmd, &limits)
+	limitFlags(cmd, sandboxLimits(&limits, limits))
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		path := args[0]

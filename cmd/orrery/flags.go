@@ -1,8 +1,10 @@
 package main
 
 import (
+	"encoding/csv"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 	"strings"
 
@@ -85,13 +87,30 @@ func viewFlag(cmd *cobra.Command, view *mechanisms.View) {
 
 // tasksFlags adds --tasks and --seed. A seed alone asks for one fresh task.
 func tasksFlags(cmd *cobra.Command, tasks *int, seed *uint64) {
-	cmd.Flags().IntVar(tasks, "tasks", 0, "fresh tasks for each bundle, instead of its pinned one")
+	cmd.Flags().IntVar(tasks, "tasks", 0, "fresh tasks for each bundle, instead of its pinned one; of a task set, a sample instead of all")
 	cmd.Flags().Uint64Var(seed, "seed", 0, "chooses the fresh tasks")
 	cmd.PreRun = func(*cobra.Command, []string) {
-		if cmd.Flags().Changed("seed") && *tasks == 0 {
+		if cmd.Flags().Changed("seed") && *tasks == 0 && !cmd.Flags().Changed("task") {
 			*tasks = 1
 		}
 	}
+}
+
+// listedFlags adds --task and --split, for a run of many episodes.
+func listedFlags(cmd *cobra.Command, ids *[]string, split *string) {
+	cmd.Flags().Var(parsed{"ID,…", "", func(text string) error {
+		reader := csv.NewReader(strings.NewReader(text))
+		reader.TrimLeadingSpace = true
+		given, err := reader.Read()
+		if errors.Is(err, io.EOF) {
+			return errors.New("name at least one task")
+		}
+		for _, id := range given {
+			*ids = append(*ids, strings.TrimSpace(id))
+		}
+		return err
+	}}, "task", "only these listed tasks")
+	cmd.Flags().StringVar(split, "split", "", "only the listed tasks of this split")
 }
 
 func shardFlag(cmd *cobra.Command, part *rollout.Shard) {
@@ -111,7 +130,9 @@ func shardFlag(cmd *cobra.Command, part *rollout.Shard) {
 // setupFlags adds the flags that choose what one episode plays, and returns the function that reads them.
 func setupFlags(cmd *cobra.Command) func() (episode.Setup, error) {
 	var setup episode.Setup
-	seed := cmd.Flags().Uint64("seed", 0, "play a fresh task instead of the pinned one")
+	seed := cmd.Flags().Uint64("seed", 0, "play a fresh task instead of the pinned one; in a task set, the one at this place")
+	cmd.Flags().StringVar(&setup.TaskID, "task", "", "play the listed task of this `ID`")
+	cmd.Flags().StringVar(&setup.Split, "split", "", "choose among the listed tasks of this split")
 	state := cmd.Flags().String("state", "", "a JSON `FILE` for a plain tool bundle to start from")
 	viewFlag(cmd, &setup.View)
 	return func() (_ episode.Setup, err error) {
@@ -146,40 +167,6 @@ func engineFlag(cmd *cobra.Command, engine *sandbox.Engine) {
 		*engine, err = sandbox.ParseEngine(text)
 		return err
 	}}, "engine", "wazero, interpreter or wasmtime")
-}
-
-// limitFlag adds a flag for a limit, which holds its default until it is set.
-func limitFlag[N int | int64](cmd *cobra.Command, limit *N, name, usage string) {
-	initial := ""
-	if *limit != 0 {
-		initial = fmt.Sprint(*limit)
-	}
-	cmd.Flags().Var(parsed{"N", initial, func(text string) error {
-		n, err := strconv.ParseInt(text, 10, 64)
-		if err != nil || n < 1 {
-			return errors.New("a limit is a whole number of at least 1")
-		}
-		*limit = N(n)
-		return nil
-	}}, name, usage)
-}
-
-// sandboxFlags adds the flags for the limits of one call or program.
-func sandboxFlags(cmd *cobra.Command, limits *sandbox.Limits) {
-	limitFlag(cmd, &limits.Fuel, "fuel", "fuel for each call")
-	limitFlag(cmd, &limits.Memory, "max-memory", "bytes of guest memory")
-	limitFlag(cmd, &limits.Depth, "max-depth", "weighted depth of calls")
-	limitFlag(cmd, &limits.Output, "max-output", "bytes of output for each call")
-	limitFlag(cmd, &limits.Module, "max-module", "bytes of Wasm")
-}
-
-// episodeFlags adds the flags for the engine and the limits of an episode.
-func episodeFlags(cmd *cobra.Command, options *episode.Options) {
-	engineFlag(cmd, &options.Engine)
-	options.Limits.Limits = sandbox.DefaultLimits()
-	sandboxFlags(cmd, &options.Limits.Limits)
-	limitFlag(cmd, &options.Limits.Arguments, "max-arguments", "bytes of arguments for each call (default 65536)")
-	limitFlag(cmd, &options.Limits.Calls, "max-calls", "calls in an episode (default 10000)")
 }
 
 func compilerFlag(cmd *cobra.Command, kind *compiler.Kind) {

@@ -60,7 +60,7 @@ func generateCommand() *cobra.Command {
 			printGenerated(cmd, o.Out, s)
 		}
 		if s.Admitted < s.Asked {
-			return errors.Join(err, shortfall(o.Out, s))
+			return errors.Join(err, shortfall(o.Out, s, o.LLM != nil && o.LLM.MaxCost > 0))
 		}
 		return err
 	}
@@ -93,10 +93,13 @@ func printGenerated(cmd *cobra.Command, out string, s setter.Summary) {
 	}
 }
 
-func shortfall(out string, s setter.Summary) error {
+func shortfall(out string, s setter.Summary, capped bool) error {
 	text := fmt.Sprintf("%d of %d were admitted", s.Admitted, s.Asked)
 	if s.Stopped != "" {
 		text += "; " + s.Stopped
+		if capped {
+			text += " (the cap is --max-cost)"
+		}
 	}
 	if len(s.Rejects) > 0 {
 		text += "; the rejects and their reasons are in " + filepath.Join(out, "rejects") + ", and --force tries them again"

@@ -5,21 +5,27 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
 
 	"github.com/orrery/orrery/internal/files"
+	"github.com/orrery/orrery/internal/jsontext"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/runtime/trace"
 )
 
 // An inspection is what a bundle claims, and what loading it shows.
 type inspection struct {
 	ID string `json:"id"`
 	bundle.Manifest
-	SourceBytes int               `json:"source_bytes"`
-	WasmBytes   int               `json:"wasm_bytes"`
-	Optimum     *float64          `json:"optimum,omitempty"`
-	Default     *float64          `json:"default,omitempty"`
+	SourceBytes int                  `json:"source_bytes"`
+	WasmBytes   int                  `json:"wasm_bytes"`
+	Optimum     *float64             `json:"optimum,omitempty"`
+	Default     *float64             `json:"default,omitempty"`
+	Tasks       []episode.ListedTask `json:"tasks,omitempty"`
+	// Checker is "default" or "own" if there is a task set.
+	Checker     string            `json:"checker,omitempty"`
 	Instruction string            `json:"instruction"`
 	Tools       []inspectedTool   `json:"tools"`
 	Provenance  bundle.Provenance `json:"provenance"`
@@ -73,6 +79,11 @@ func inspect(cmd *cobra.Command, b *bundle.Bundle) (*inspection, error) {
 		ID: b.ID, Manifest: b.Manifest, SourceBytes: len(b.Source), WasmBytes: len(b.Wasm),
 		Instruction: ep.Instruction(), Provenance: b.Provenance, Admission: b.Admission,
 	}
+	if in.Tasks = env.Tasks(); b.CheckerWasm != nil {
+		in.Checker = "own"
+	} else if in.Tasks != nil {
+		in.Checker = "default"
+	}
 	if task := ep.Task(); task != nil {
 		in.Optimum, in.Default = new(task.Optimum()), new(task.Default())
 	}
@@ -91,11 +102,17 @@ func (in *inspection) print(cmd *cobra.Command) error {
 	}
 	add("bundle", in.ID)
 	add("title", in.Title)
-	if in.Family == "" {
+	if in.Tasks != nil {
+		add("tasks", fmt.Sprintf("%d listed, of which the first is %s; --json gives every id and split", len(in.Tasks), in.Tasks[0].ID))
+		add("checker", in.Checker)
+	} else if in.Family == "" {
 		add("family", "none: a plain tool bundle")
 	} else {
 		add("family", fmt.Sprintf("%s, version %d", in.Family, in.FamilyVersion))
 		add("pinned task", fmt.Sprintf("optimum %s, default %s", number(*in.Optimum), number(*in.Default)))
+	}
+	if in.Limits != (trace.Limits{}) {
+		add("limits", neededLimits(in.Limits))
 	}
 	add("size", in.Size.String())
 	add("rules", in.Rules.String())
@@ -112,6 +129,7 @@ func (in *inspection) print(cmd *cobra.Command) error {
 		}
 	}
 	add("claimed gates", strings.Join(passed, ", "))
+	rows = append(rows, flawRows(in.Admission)...)
 	if err := printTable(cmd, rows); err != nil {
 		return err
 	}
@@ -121,4 +139,16 @@ func (in *inspection) print(cmd *cobra.Command) error {
 		rows = append(rows, []string{signature(t.Tool), t.Kind, t.Description})
 	}
 	return printTable(cmd, rows)
+}
+
+// neededLimits spells the limits that are set.
+func neededLimits(l trace.Limits) string {
+	var set []string
+	line, _ := jsontext.Line(l) // it holds only numbers
+	for name, value := range gjson.ParseBytes(line).All() {
+		if value.Num != 0 {
+			set = append(set, name.Str+"="+value.Raw)
+		}
+	}
+	return strings.Join(set, ", ")
 }

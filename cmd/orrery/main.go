@@ -2,17 +2,21 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/orrery/orrery/internal/chat"
 	"github.com/orrery/orrery/internal/collector"
+	"github.com/orrery/orrery/internal/setting"
 	"github.com/orrery/orrery/runtime/episode"
 )
 
@@ -24,10 +28,18 @@ const (
 
 func main() {
 	collector.Pace()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	// A second signal ends the process at once.
 	context.AfterFunc(ctx, stop)
 	os.Exit(run(ctx, rootCommand()))
+}
+
+// stopSignals leaves out a hang-up that nohup has asked to be ignored.
+func stopSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) {
+		return []os.Signal{os.Interrupt, syscall.SIGTERM}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 }
 
 func rootCommand() *cobra.Command {
@@ -77,19 +89,46 @@ func (f failure) Unwrap() error { return f.error }
 
 // run executes a command line and returns its exit status.
 func run(ctx context.Context, root *cobra.Command) int {
-	err := root.ExecuteContext(ctx)
-	if err == nil {
+	out := &checkedOutput{to: root.OutOrStdout()}
+	root.SetOut(out)
+	cmd, err := root.ExecuteContextC(ctx)
+	if err = cmp.Or(err, out.failure()); err == nil {
 		return 0
 	}
-	if ctx.Err() != nil {
+	if ctx.Err() != nil && onlyCancelled(ctx, err) {
 		fmt.Fprintln(root.ErrOrStderr(), "orrery: interrupted; finished work is kept")
 		return exitInterrupted
 	}
-	fmt.Fprintln(root.ErrOrStderr(), "orrery:", plain(err.Error()))
+	fmt.Fprintln(root.ErrOrStderr(), "orrery:", plain(err.Error())+flagsFor(cmd, err))
 	_, failed := errors.AsType[failure](err)
 	_, differs := errors.AsType[*episode.Difference](err)
 	if failed || differs || episode.IsFault(err) || errors.Is(err, chat.ErrOutage) {
 		return exitFailed
 	}
 	return exitRefused
+}
+
+// onlyCancelled reports whether an interrupt is all that went wrong.
+func onlyCancelled(ctx context.Context, err error) bool {
+	switch wrapper := err.(type) { //nolint:errorlint // this walks the tree itself
+	case interface{ Unwrap() []error }:
+		return !slices.ContainsFunc(wrapper.Unwrap(), func(err error) bool { return !onlyCancelled(ctx, err) })
+	case interface{ Unwrap() error }:
+		return onlyCancelled(ctx, wrapper.Unwrap())
+	}
+	return errors.Is(err, context.Canceled) || errors.Is(err, context.Cause(ctx))
+}
+
+// flagsFor names the command's flags for the settings that an error concerns.
+func flagsFor(cmd *cobra.Command, err error) string {
+	var flags []string
+	for _, name := range setting.Of(err) {
+		if cmd.Flags().Lookup(name) != nil {
+			flags = append(flags, "--"+name)
+		}
+	}
+	if flags == nil {
+		return ""
+	}
+	return " (see " + strings.Join(flags, " and ") + ")"
 }

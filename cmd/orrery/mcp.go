@@ -20,9 +20,12 @@ func mcpCommand() *cobra.Command {
 		Args:    takes(1, 1),
 	}
 	chosen := setupFlags(cmd)
-	servingFlags(cmd, &o)
+	chooseUser := servingFlags(cmd, &o)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		setup, err := chosen()
+		if err == nil {
+			o.User, err = chooseUser()
+		}
 		if err != nil {
 			return err
 		}

@@ -1,14 +1,19 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"os"
 	"strconv"
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
+	"github.com/orrery/orrery/runtime/agent"
+	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/model"
 )
 
@@ -37,4 +42,39 @@ func modelFlags(cmd *cobra.Command, settings *model.Settings) {
 		settings.ExtraBody = json.RawMessage(text)
 		return nil
 	}}, "extra-body", `members to add to every request, such as '{"top_p": 0.9}'`)
+}
+
+// userFlags adds the model's flags again, each as --user-NAME. The function that it returns
+// gives the user, or nil if no model is named. Player is the model that plays, if any.
+func userFlags(cmd *cobra.Command, player *model.Settings) func() (episode.User, error) {
+	var settings model.Settings
+	own := new(cobra.Command)
+	modelFlags(own, &settings)
+	own.Flags().VisitAll(func(f *pflag.Flag) {
+		f.Name, f.Usage = "user-"+f.Name, "for the user model: "+f.Usage
+		cmd.Flags().AddFlag(f)
+	})
+	cmd.Flags().Lookup("user-model").Usage = "the model that plays the user, in tasks whose user is a brief"
+	cmd.Flags().Lookup("user-base-url").Usage = "the user model's server (default: the agent's, or OPENAI_BASE_URL); its key is ORRERY_USER_API_KEY"
+	return func() (_ episode.User, err error) {
+		if settings.Name == "" {
+			own.Flags().VisitAll(func(f *pflag.Flag) {
+				if f.Changed {
+					err = fmt.Errorf("--%s goes with --user-model", f.Name)
+				}
+			})
+			return nil, err
+		}
+		usual := os.Getenv("OPENAI_BASE_URL")
+		if player != nil {
+			usual = player.BaseURL
+		}
+		if !cmd.Flags().Changed("user-base-url") {
+			settings.BaseURL = usual
+		} else if usual != "" && settings.BaseURL != usual {
+			settings.APIKey = "" // it is another server's secret
+		}
+		settings.APIKey = cmp.Or(os.Getenv("ORRERY_USER_API_KEY"), settings.APIKey)
+		return agent.NewUser(settings)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"text/tabwriter"
 	"time"
 	"unicode"
@@ -47,6 +48,27 @@ func printJSON(cmd *cobra.Command, v any) error {
 	return err
 }
 
+// A checkedOutput remembers a failed write, so that no command exits 0 with its output lost.
+type checkedOutput struct {
+	to   io.Writer
+	lost atomic.Pointer[error]
+}
+
+func (o *checkedOutput) Write(data []byte) (int, error) {
+	n, err := o.to.Write(data)
+	if err != nil {
+		o.lost.CompareAndSwap(nil, &err)
+	}
+	return n, err
+}
+
+func (o *checkedOutput) failure() error {
+	if err := o.lost.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
 func printf(cmd *cobra.Command, format string, args ...any) {
 	fmt.Fprint(cmd.OutOrStdout(), plain(fmt.Sprintf(format, args...)))
 }
@@ -81,6 +103,9 @@ func count(n int, noun string) string {
 }
 
 func isTerminal(stream any) bool {
+	if checked, ok := stream.(*checkedOutput); ok {
+		stream = checked.to
+	}
 	f, ok := stream.(*os.File)
 	return ok && term.IsTerminal(int(f.Fd()))
 }

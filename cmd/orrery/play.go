@@ -2,7 +2,9 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -37,7 +39,9 @@ func playCommand() *cobra.Command {
 		Short: "Play an episode by hand in a terminal, or over pipes",
 		Long: "In a terminal, type a tool's name and then its arguments, as K=V pairs or JSON.\n\n" +
 			"Over pipes, play prints {instruction, tools}, answers each line {tool, arguments} with one line\n" +
-			"{result | error, done}, and at the end of input prints {reward, score, utility, end, digest}.",
+			"{result | error, done}, and at the end of input prints {reward, score, utility, end, digest}.\n" +
+			"In a listed task the line {say} speaks to the user, and is answered {user, done}. A line that also has\n" +
+			"user, or done, gives that answer itself.",
 		Args: takes(1, 1),
 	}
 	f.setup = setupFlags(cmd)
@@ -47,18 +51,27 @@ func playCommand() *cobra.Command {
 	cmd.Flags().IntVar(&f.step, "step", 0, "take over after this many of its steps (default: all)")
 	forceFlag(cmd, &f.force)
 	episodeFlags(cmd, &f.options)
-	for _, fixed := range []string{"seed", "state", "view"} {
+	chooseUser := userFlags(cmd, nil)
+	for _, fixed := range []string{"seed", "state", "view", "task", "split"} {
 		cmd.MarkFlagsMutuallyExclusive("from", fixed)
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		// Refuse now, not after the play that would be lost.
+		if err := files.Spare(f.out, args[0], f.from, cmd.Flag("state").Value.String()); err != nil {
+			return err
+		}
 		if info, err := os.Stat(f.out); err == nil && info.Size() > 0 && !f.force {
 			return fmt.Errorf("%s: %w", f.out, files.ErrExists)
+		}
+		user, err := chooseUser()
+		if err != nil {
+			return err
 		}
 		ep, err := f.start(cmd, args[0])
 		if err != nil {
 			return err
 		}
+		ep.SetUser(user)
 		var s seat = pipeSeat{cmd}
 		input := files.Text(cmd.InOrStdin())
 		if isTerminal(cmd.InOrStdin()) && isTerminal(cmd.OutOrStdout()) {
@@ -66,13 +79,22 @@ func playCommand() *cobra.Command {
 			s, input = terminalSeat{cmd}, cmd.InOrStdin()
 		}
 		stopped := converse(cmd, ep, s, input)
-		// An interrupted play is kept too, as quitting.
-		t, err := ep.Trace(context.WithoutCancel(cmd.Context()))
+		// A play that the host stopped is kept too, with no reward.
+		_, hostFailed := errors.AsType[failure](stopped)
+		if cmd.Context().Err() != nil || hostFailed || errors.Is(stopped, episode.ErrNoUser) {
+			ep.CutOff("interrupted")
+		}
+		ctx := context.WithoutCancel(cmd.Context())
+		t, err := ep.Trace(ctx)
 		if err != nil {
 			return failure{err}
 		}
 		t.Policy = "play"
-		return errors.Join(stopped, s.finish(t.Outcome), f.save(t))
+		outcome, lost := ep.Finish(ctx)
+		if lost == nil && t.Fault != "" {
+			cmd.PrintErrln("orrery: warning: checking failed, so the reward is 0; --out keeps the cause in the trace")
+		}
+		return errors.Join(stopped, s.finish(outcome), f.save(t), lost)
 	}
 	return cmd
 }
@@ -116,7 +138,9 @@ func (f *playFlags) takeOver(cmd *cobra.Command, path string) (*episode.Episode,
 		if !cmd.Flags().Changed("step") {
 			f.step = len(t.Steps)
 		}
-		env, err := library.Load(cmd.Context(), t.Bundle, episode.Options{Engine: f.options.Engine, Limits: t.Limits})
+		options := f.options
+		options.Limits = t.Limits
+		env, err := library.Load(cmd.Context(), t.Bundle, options)
 		if err != nil {
 			return nil, err
 		}
@@ -141,6 +165,32 @@ func (f *playFlags) save(t *trace.Trace) error {
 		return err
 	}
 	return files.Write(f.out, line, f.force)
+}
+
+// An act is what one line asks for: a call, or words to the user.
+type act struct {
+	Tool      string
+	Arguments json.RawMessage
+	Say, User *string
+	Done      bool
+}
+
+// take returns a step that only has an Error if the line cannot be taken in this episode.
+func (a act) take(ctx context.Context, ep *episode.Episode) (step trace.Step, err error) {
+	if a.Say == nil {
+		step, err = ep.Call(ctx, a.Tool, a.Arguments)
+	} else if a.User == nil && !a.Done {
+		step, err = ep.Say(ctx, *a.Say, nil)
+	} else {
+		step, err = ep.Say(ctx, *a.Say, &episode.Answer{Text: *cmp.Or(a.User, new(string)), Ends: a.Done})
+	}
+	switch {
+	case episode.IsBadSetup(err):
+		return trace.Step{Error: err.Error()}, nil
+	case err != nil && !errors.Is(err, episode.ErrNoUser):
+		err = failure{err}
+	}
+	return step, err
 }
 
 // A seat is how a player is spoken to.

@@ -38,11 +38,17 @@ func (s pipeSeat) answer(ep *episode.Episode, line string) (bool, error) {
 		return true, nil
 	}
 	var step trace.Step
-	tool, arguments, err := parseCall(line)
+	a, err := parseAct(line)
 	if err != nil {
 		step.Error = err.Error()
-	} else if step, err = ep.Call(s.cmd.Context(), tool, arguments); err != nil {
-		return false, failure{err}
+	} else if step, err = a.take(s.cmd.Context(), ep); err != nil {
+		return false, err
+	}
+	if a.Say != nil && step.User != nil {
+		return true, printJSON(s.cmd, struct {
+			User string `json:"user"`
+			Done bool   `json:"done"`
+		}{step.Text(), ep.Done()})
 	}
 	return true, printJSON(s.cmd, struct {
 		Result json.RawMessage `json:"result,omitempty"`
@@ -51,25 +57,25 @@ func (s pipeSeat) answer(ep *episode.Episode, line string) (bool, error) {
 	}{step.Result, step.Error, ep.Done()})
 }
 
-func parseCall(line string) (tool string, arguments []byte, err error) {
-	var call struct {
-		Tool      string
-		Arguments json.RawMessage
+func parseAct(line string) (a act, err error) {
+	if json.Unmarshal([]byte(line), &a) != nil || (a.Tool == "") == (a.Say == nil) {
+		return a, errors.New(`each line must be one JSON object, {"tool": "NAME", "arguments": {...}} or {"say": "TEXT"}`)
 	}
-	if json.Unmarshal([]byte(line), &call) != nil || call.Tool == "" {
-		return "", nil, errors.New(`each line must be one JSON object, {"tool": "NAME", "arguments": {...}}`)
-	}
-	return call.Tool, call.Arguments, nil
+	return a, nil
 }
 
+// finish withholds what would tell the agent at the other end of the pipe a task's answer.
 func (s pipeSeat) finish(o trace.Outcome) error {
+	o = o.Withheld()
 	return printJSON(s.cmd, struct {
-		Reward  *float64        `json:"reward"`
-		Score   *float64        `json:"score"`
-		Utility *float64        `json:"utility"`
-		End     trace.End       `json:"end"`
-		Faults  int             `json:"faults"`
-		State   json.RawMessage `json:"state,omitempty"`
-		Digest  string          `json:"digest"`
-	}{o.Reward, o.Score, o.Utility, o.End, o.Faults, o.State, o.Digest})
+		Reward  *float64           `json:"reward"`
+		Score   *float64           `json:"score"`
+		Utility *float64           `json:"utility"`
+		Parts   map[string]float64 `json:"parts,omitempty"`
+		End     trace.End          `json:"end"`
+		Faults  int                `json:"faults"`
+		Fault   string             `json:"fault,omitempty"`
+		State   json.RawMessage    `json:"state,omitempty"`
+		Digest  string             `json:"digest"`
+	}{o.Reward, o.Score, o.Utility, o.Parts, o.End, o.Faults, o.Fault, o.State, o.Digest})
 }

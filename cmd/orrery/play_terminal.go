@@ -4,7 +4,10 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -34,10 +37,13 @@ func (s terminalSeat) help(ep *episode.Episode) {
 	}
 	printf(s.cmd, "\nType a tool and its arguments, as in: tool key=value other=\"two words\"\n"+
 		"? lists the tools, ?tool shows one's arguments, and Ctrl-D quits.\n")
+	if ep.Listens() {
+		printf(s.cmd, "To speak to the user, begin the line with a colon, as in   : Could you confirm?\n")
+	}
 }
 
 func (s terminalSeat) answer(ep *episode.Episode, line string) (bool, error) {
-	tool, arguments, err := parseTyped(line)
+	a, err := parseTyped(line)
 	switch {
 	case line == "":
 	case line == "?":
@@ -51,9 +57,9 @@ func (s terminalSeat) answer(ep *episode.Episode, line string) (bool, error) {
 	case err != nil:
 		printf(s.cmd, "%v\n", err)
 	default:
-		step, err := ep.Call(s.cmd.Context(), tool, arguments)
+		step, err := a.take(s.cmd.Context(), ep)
 		if err != nil {
-			return false, failure{err}
+			return false, err
 		}
 		s.show(step)
 	}
@@ -84,17 +90,36 @@ func (s terminalSeat) finish(o trace.Outcome) error {
 	if o.State != nil {
 		rows = append(rows, []string{"state", string(o.State)})
 	}
+	for _, name := range slices.Sorted(maps.Keys(o.Parts)) {
+		rows = append(rows, []string{"part " + name, number(o.Parts[name])})
+	}
+	for _, text := range [][]string{{"reason", o.Reason}, {"fault", o.Fault}} {
+		if text[1] != "" {
+			rows = append(rows, text)
+		}
+	}
+	for _, m := range o.Mismatches {
+		rows = append(rows, []string{m.Path, fmt.Sprintf("is %s, and should be %s", cmp.Or(m.Got, "absent"), cmp.Or(m.Want, "absent"))})
+	}
 	return printTable(s.cmd, rows)
 }
 
 var typedPair = regexp.MustCompile(`^(\w+)\s*=\s*("(?:[^"\\]|\\.)*"|\[.*?\]|[^\s,]+)[\s,]*`)
 
-// parseTyped reads `tool key=value …`, `tool {JSON}`, or a call as it comes over a
-// pipe. Values stay strings, and the tool's schema says what they mean.
-func parseTyped(line string) (tool string, arguments []byte, err error) {
-	if strings.HasPrefix(line, "{") {
-		return parseCall(line)
+// parseTyped reads `tool key=value …`, `tool {JSON}`, `: words`, or a line as it comes over a pipe.
+func parseTyped(line string) (a act, err error) {
+	if words, spoken := strings.CutPrefix(line, ":"); spoken {
+		return act{Say: new(strings.TrimSpace(words))}, nil
 	}
+	if strings.HasPrefix(line, "{") {
+		return parseAct(line)
+	}
+	a.Tool, a.Arguments, err = parseTypedCall(line)
+	return a, err
+}
+
+// parseTypedCall leaves values as strings, and the tool's schema says what they mean.
+func parseTypedCall(line string) (tool string, arguments []byte, err error) {
 	tool, rest, _ := strings.Cut(line, " ")
 	if rest = strings.TrimSpace(rest); strings.HasPrefix(rest, "{") {
 		return tool, []byte(rest), nil

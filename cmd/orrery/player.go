@@ -9,6 +9,7 @@ import (
 
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/agent"
+	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/rollout"
 )
 
@@ -18,14 +19,16 @@ const policies = "oracle, online, blind, default, random, idle or llm"
 type playerChoice struct {
 	policy string
 	agent  agent.Options
+	user   func() (episode.User, error)
 }
 
 func playerFlags(cmd *cobra.Command) *playerChoice {
 	p := new(playerChoice)
 	a, flags := &p.agent, cmd.Flags()
 	a.Warn = func(warning string) { cmd.PrintErrln("orrery: warning:", warning) }
-	flags.StringVar(&p.policy, "policy", "", policies+" (default llm if there is a --model, else online)")
+	flags.StringVar(&p.policy, "policy", "", policies+" (default llm if there is a --model, else online; a task set has oracle, random, idle and llm)")
 	modelFlags(cmd, &a.Model)
+	p.user = userFlags(cmd, &a.Model)
 	limitFlag(cmd, &a.Concurrency, "concurrency", "episodes that the model plays at once (default 16)")
 	limitFlag(cmd, &a.Turns, "max-turns", "replies of the model in an episode (default 1000)")
 	limitFlag(cmd, &a.Tokens, "max-episode-tokens", "tokens that the model may write in an episode")
@@ -46,6 +49,14 @@ func either(off, on string, set *bool) parsed {
 		}
 		return nil
 	}}
+}
+
+// seat sets the run's player and its user.
+func (p *playerChoice) seat(o *rollout.Options) (err error) {
+	if o.Player, err = p.player(); err == nil {
+		o.User, err = p.user()
+	}
+	return err
 }
 
 func (p *playerChoice) player() (rollout.Player, error) {

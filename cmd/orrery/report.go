@@ -22,6 +22,9 @@ func reportCommand() *cobra.Command {
 	forceFlag(cmd, &force)
 	required(cmd, "out")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := files.Spare(out, args...); err != nil {
+			return err
+		}
 		var page bytes.Buffer
 		show, finish := progress(cmd, "reading")
 		err := report.Write(cmd.Context(), &page, args, func(done int) { show(done, -1) })

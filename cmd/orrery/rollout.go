@@ -22,6 +22,7 @@ func rolloutCommand() *cobra.Command {
 	choice := playerFlags(cmd)
 	cmd.Flags().StringVar(&o.Out, "out", "", "the trace `FILE`")
 	tasksFlags(cmd, &o.Tasks, &o.Seed)
+	listedFlags(cmd, &o.TaskIDs, &o.Split)
 	limitFlag(cmd, &o.Repeat, "repeat", "episodes of each task (default 1)")
 	shardFlag(cmd, &o.Shard)
 	viewFlag(cmd, &o.View)
@@ -39,7 +40,7 @@ func rolloutCommand() *cobra.Command {
 			return err
 		}
 		if *asJSON {
-			return printJSON(cmd, s)
+			return errors.Join(printJSON(cmd, s), lostStates(o.Out, s))
 		}
 		printf(cmd, "%s: %s", o.Out, summarise(s))
 		if s.Resumed > 0 {
@@ -49,13 +50,21 @@ func rolloutCommand() *cobra.Command {
 			printf(cmd, "; cumulative regret %.3f (`orrery eval memory` sets it beside a run without memory)", float64(s.Rewarded)*(1-s.MeanReward))
 		}
 		printf(cmd, "\n")
-		return nil
+		return lostStates(o.Out, s)
 	}
 	return cmd
 }
 
+// lostStates fails a run in which a scorer would find no state where it expects one.
+func lostStates(path string, s rollout.Summary) error {
+	if s.LostStates == 0 {
+		return nil
+	}
+	return failure{fmt.Errorf(`%s: in %s the guest failed to give its final state; each trace has the cause as "fault"`, path, count(s.LostStates, "episode"))}
+}
+
 func playRun(cmd *cobra.Command, o rollout.Options, choice *playerChoice, doing string) (s rollout.Summary, err error) {
-	if o.Player, err = choice.player(); err != nil {
+	if err = choice.seat(&o); err != nil {
 		return s, err
 	}
 	show, finish := progress(cmd, doing)
@@ -71,6 +80,15 @@ func summarise(s rollout.Summary) string {
 	text := count(s.Episodes, "episode") + ", " + count(s.Steps, "step")
 	if s.Faults > 0 {
 		text += ", " + count(s.Faults, "fault")
+	}
+	if s.CheckerFaults > 0 {
+		text += fmt.Sprintf(" (%d in checking, each scored 0)", s.CheckerFaults)
+	}
+	if s.CutOff > 0 {
+		text += fmt.Sprintf(", %d cut off by the host and in no mean", s.CutOff)
+	}
+	if s.Duplicates > 0 {
+		text += ", " + count(s.Duplicates, "duplicate") + " left out"
 	}
 	if s.Rewarded > 0 {
 		text += fmt.Sprintf(", mean reward %.3f", s.MeanReward)

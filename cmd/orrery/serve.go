@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -13,6 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/orrery/orrery/internal/collector"
+	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/serve"
 )
 
@@ -22,7 +25,7 @@ func serveCommand() *cobra.Command {
 		Use:   "serve PATH",
 		Short: "Serve a bundle, or a folder of them, to trainers and agents",
 		Long: "Serves OpenEnv, NeMo Gym, MCP over streamable HTTP and a native API, and prints {url, bundles} once it is ready.\n" +
-			"When it is stopped, it settles the open episodes as quitting and records them.\n\n" +
+			"When it is stopped, it records the open episodes as cut off, with no reward.\n\n" +
 			"ORRERY_TOKEN sets a bearer token, which any address but loopback needs.\n" +
 			"ORRERY_SNAPSHOT_KEY sets the key that seals snapshots, for servers that share them.",
 		Example: "  orrery serve envs --traces served.jsonl",
@@ -45,8 +48,14 @@ func serveCommand() *cobra.Command {
 		}
 		return nil
 	}}, "log-level", "the least that is logged: debug, info, warn or error")
-	servingFlags(cmd, &o)
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+	chooseUser := servingFlags(cmd, &o)
+	memoryFlags(cmd, &o)
+	cmd.RunE = func(cmd *cobra.Command, args []string) (err error) {
+		if o.User, err = chooseUser(); err != nil {
+			return err
+		}
+		o.MaxMemory = cmp.Or(o.MaxMemory, serve.DefaultMemory())
+		collector.Limit(o.MaxMemory)
 		ctx, stop := context.WithCancel(cmd.Context())
 		defer stop()
 		if *withStdin {
@@ -59,18 +68,41 @@ func serveCommand() *cobra.Command {
 		// A secret that was read from a file often ends in a newline.
 		o.Token, o.SnapshotKey = strings.TrimSpace(os.Getenv("ORRERY_TOKEN")), strings.TrimSpace(os.Getenv("ORRERY_SNAPSHOT_KEY"))
 		o.Ready = func(url string, bundles int) {
-			_ = printJSON(cmd, struct {
+			// Whoever started the server is waiting for this line, so without it the server stops.
+			if printJSON(cmd, struct {
 				URL     string `json:"url"`
 				Bundles int    `json:"bundles"`
-			}{url, bundles})
+			}{url, bundles}) != nil {
+				stop()
+			}
 		}
 		return serve.Serve(ctx, o)
 	}
 	return cmd
 }
 
-// servingFlags adds the flags that serve and mcp share.
-func servingFlags(cmd *cobra.Command, o *serve.Options) {
+// mostGuestMemory is the largest limit on one guest's memory.
+const mostGuestMemory = 1 << 30
+
+// memoryFlags makes --max-memory the server's total. A bare number that could be one guest's
+// limit still is, as in every other command, since scripts rely on that.
+func memoryFlags(cmd *cobra.Command, o *serve.Options) {
+	total := cmd.Flags().Lookup("max-memory")
+	guest := total.Value
+	cmd.Flags().Var(guest, "max-guest-memory", total.Usage)
+	total.Usage = "the whole server's memory, with a unit, as in 8GiB (default: half of the machine's)"
+	total.Value = parsed{"SIZE", "", func(text string) (err error) {
+		if n, err := parseCount(text); err == nil && n <= mostGuestMemory {
+			cmd.PrintErrln("orrery: warning: --max-memory with no unit is taken as --max-guest-memory; for the server's total, write it as in 1GiB")
+			return guest.Set(text)
+		}
+		o.MaxMemory, err = parseSize(text)
+		return err
+	}}
+}
+
+// servingFlags adds the flags that serve and mcp share, and returns the function that gives the user.
+func servingFlags(cmd *cobra.Command, o *serve.Options) func() (episode.User, error) {
 	o.Version = version()
 	cmd.Flags().StringVar(&o.Traces, "traces", "", "append each episode to this trace `FILE` as it ends")
 	cmd.Flags().Var(parsed{"clipped|score", "clipped", func(text string) error {
@@ -80,6 +112,7 @@ func servingFlags(cmd *cobra.Command, o *serve.Options) {
 		return nil
 	}}, "reward", "the score clipped to 0 and 1, or the score itself, which still ranks poor attempts")
 	episodeFlags(cmd, &o.Sandbox)
+	return userFlags(cmd, nil)
 }
 
 // logger writes JSON Lines to standard error.

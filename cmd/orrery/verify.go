@@ -21,6 +21,7 @@ func verifyCommand() *cobra.Command {
 	}
 	cmd.Flags().Uint64Var(&o.Seed, "seed", 0, "admit on fresh tasks that the maker has not met")
 	lenient := cmd.Flags().Bool("allow-unchecked", false, "pass a bundle whose Wasm cannot be checked against source, if it is admitted")
+	ceilingFlag(cmd, &o.Ceiling)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		show, finish := progress(cmd, "verifying")

@@ -20,6 +20,9 @@ const (
 	opBooks
 	opDrive
 	opState
+	opLoad
+	opBegin
+	opCheck
 )
 
 const (
@@ -35,6 +38,8 @@ type Fault struct {
 	// During names the request.
 	During string
 	Cause  string
+	// Declined is set if the guest answered with an error, as it does a request that it does not serve.
+	Declined bool
 }
 
 func (f *Fault) Error() string { return "the guest failed in " + f.During + ": " + f.Cause }
@@ -43,37 +48,69 @@ func (f *Fault) Error() string { return "the guest failed in " + f.During + ": "
 type Guest struct {
 	Module *sandbox.Module
 	Tools  []Tool
-	first  sandbox.State
+	// Layered is set if it can load a base state once, and begin each task as a patch on that.
+	Layered bool
+	first   sandbox.State
+}
+
+// A Host says where and under what limits a module runs.
+type Host struct {
+	Runtime *sandbox.Runtime
+	Engine  sandbox.Engine
+	Limits  sandbox.Limits
+}
+
+type description struct {
+	Tools                       []Tool
+	Layered, Checker, Stateless bool
 }
 
 // Load validates and meters a module, initialises it and asks for its tools.
-func Load(ctx context.Context, wasm []byte, engine sandbox.Engine, limits sandbox.Limits) (*Guest, error) {
-	m, err := sandbox.Load(wasm, engine, limits)
+func Load(ctx context.Context, wasm []byte, host Host) (*Guest, error) {
+	g, described, err := describe(ctx, wasm, host)
 	if err != nil {
-		return nil, err
-	}
-	first, err := m.Init(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if first.Trap != "" {
-		return nil, &Fault{"init", trapText(first)}
-	}
-	g := &Guest{Module: m, first: first.State}
-	var described struct{ Tools []Tool }
-	if _, err := g.ask(ctx, "describing its tools", g.first, sandbox.Request{Op: opDescribe, Input: []byte("{}"), Discard: true}, &described); err != nil {
 		return nil, err
 	}
 	if err := checkTools(described.Tools); err != nil {
-		return nil, &Fault{"describing its tools", err.Error()}
+		return nil, &Fault{During: "describing its tools", Cause: err.Error()}
 	}
-	g.Tools = described.Tools
+	g.Tools, g.Layered = described.Tools, described.Layered
 	return g, nil
 }
 
+func describe(ctx context.Context, wasm []byte, host Host) (*Guest, description, error) {
+	var d description
+	m, err := host.Runtime.Load(wasm, host.Engine, host.Limits)
+	if err != nil {
+		return nil, d, err
+	}
+	first, err := m.Init(ctx)
+	if err != nil {
+		return nil, d, err
+	}
+	if first.Trap != "" {
+		return nil, d, &Fault{During: "init", Cause: trapText(first)}
+	}
+	g := &Guest{Module: m, first: first.State}
+	_, err = g.ask(ctx, "describing its tools", g.first, sandbox.Request{Op: opDescribe, Input: []byte("{}"), Discard: true}, &d)
+	return g, d, err
+}
+
 // Start begins an episode from public values, and returns its instruction.
-func (g *Guest) Start(ctx context.Context, values []byte) (instruction string, a Answer, err error) {
-	a, err = g.ask(ctx, "Start", g.first, sandbox.Request{Op: opStart, Input: values}, &instruction)
+func (g *Guest) Start(ctx context.Context, values []byte, budget sandbox.Budget) (instruction string, a Answer, err error) {
+	a, err = g.ask(ctx, "Start", g.first, sandbox.Request{Op: opStart, Input: values, Budget: budget}, &instruction)
+	return instruction, a, err
+}
+
+// LoadBase has a layered guest read a base state.
+func (g *Guest) LoadBase(ctx context.Context, base []byte, budget sandbox.Budget) (sandbox.State, error) {
+	a, err := g.ask(ctx, "loading its state", g.first, sandbox.Request{Op: opLoad, Input: base, Budget: budget}, nil)
+	return a.State, err
+}
+
+// Begin is Start for a base that has been loaded, and a merge patch on it.
+func (g *Guest) Begin(ctx context.Context, loaded sandbox.State, patch []byte, budget sandbox.Budget) (instruction string, a Answer, err error) {
+	a, err = g.ask(ctx, "Start", loaded, sandbox.Request{Op: opBegin, Input: patch, Budget: budget}, &instruction)
 	return instruction, a, err
 }
 
@@ -109,9 +146,9 @@ func (g *Guest) Drive(ctx context.Context, s sandbox.State, move string, args []
 	return call, err
 }
 
-// State returns a plain tool bundle's state as JSON.
-func (g *Guest) State(ctx context.Context, s sandbox.State) (json.RawMessage, error) {
-	a, err := g.ask(ctx, "State", s, sandbox.Request{Op: opState, Input: []byte("{}"), Discard: true}, new(json.RawMessage))
+// State returns the guest's state as JSON.
+func (g *Guest) State(ctx context.Context, s sandbox.State, budget sandbox.Budget) (json.RawMessage, error) {
+	a, err := g.ask(ctx, "State", s, sandbox.Request{Op: opState, Input: []byte("{}"), Discard: true, Budget: budget}, nil)
 	return a.Result, err
 }
 
@@ -122,6 +159,8 @@ type Answer struct {
 	Fault  string
 	Fuel   int64
 	State  sandbox.State
+	// Ended is set if the guest asked to end the episode.
+	Ended bool
 }
 
 func (g *Guest) call(ctx context.Context, s sandbox.State, request sandbox.Request) (Answer, error) {
@@ -129,7 +168,7 @@ func (g *Guest) call(ctx context.Context, s sandbox.State, request sandbox.Reque
 	if err != nil {
 		return Answer{}, err
 	}
-	a := Answer{Fuel: r.Fuel, State: r.State}
+	a := Answer{Fuel: r.Fuel, State: r.State, Ended: r.Ended}
 	switch {
 	case r.Trap != "":
 		a.Fault = trapText(r)
@@ -149,17 +188,20 @@ func (g *Guest) call(ctx context.Context, s sandbox.State, request sandbox.Reque
 	return a, nil
 }
 
-// ask makes a request that only a result can answer.
+// ask makes a request that only a result can answer, and decodes that unless into is nil.
 func (g *Guest) ask(ctx context.Context, during string, s sandbox.State, request sandbox.Request, into any) (Answer, error) {
 	a, err := g.call(ctx, s, request)
 	if err != nil {
 		return Answer{}, err
 	}
 	if a.Result == nil {
-		return Answer{}, &Fault{during, a.Fault + a.Error}
+		return Answer{}, &Fault{during, a.Fault + a.Error, a.Error != ""}
+	}
+	if into == nil {
+		return a, nil
 	}
 	if err := json.Unmarshal(a.Result, into); err != nil {
-		return Answer{}, &Fault{during, "its answer is not of the right form: " + err.Error()}
+		return Answer{}, &Fault{During: during, Cause: "its answer is not of the right form: " + err.Error()}
 	}
 	return a, nil
 }

@@ -8,20 +8,18 @@ import (
 	"slices"
 
 	"github.com/orrery/orrery/internal/schema"
+	"github.com/orrery/orrery/mechanisms"
 )
 
 const mostTools = 256
 
-var (
-	kinds = []string{"read", "probe", "decision", "clock"}
-	// toolName is what every model provider accepts.
-	toolName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
-)
+// toolName is what every model provider accepts.
+var toolName = regexp.MustCompile(`^[a-z][a-z0-9_]{0,63}$`)
 
 // A Tool is a tool as its guest describes it.
 type Tool struct {
 	Name        string
-	Kind        string
+	Kind        mechanisms.Kind
 	Description string
 	Parameters  json.RawMessage
 	Schema      *schema.Schema `json:"-"`
@@ -43,7 +41,7 @@ func checkTools(tools []Tool) error {
 		if slices.ContainsFunc(tools[:i], func(u Tool) bool { return u.Name == t.Name }) {
 			return fmt.Errorf("two tools are called %s", t.Name)
 		}
-		if !slices.Contains(kinds, t.Kind) {
+		if kinds := mechanisms.Kinds(); !slices.Contains(kinds, t.Kind) {
 			return fmt.Errorf("tool %s has kind %.80q; the kinds are %v", t.Name, t.Kind, kinds)
 		}
 		var err error

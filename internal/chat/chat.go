@@ -24,6 +24,7 @@ import (
 	"github.com/openai/openai-go/v3"
 	"github.com/openai/openai-go/v3/option"
 
+	"github.com/orrery/orrery/internal/setting"
 	"github.com/orrery/orrery/runtime/model"
 )
 
@@ -50,7 +51,7 @@ func New(s model.Settings) (*Client, error) {
 	s.Timeout = cmp.Or(s.Timeout, defaultTimeout)
 	switch {
 	case s.Name == "":
-		return nil, errors.New("no model is named; give --model")
+		return nil, setting.Error("no model is named", "model")
 	case s.Retries < 0 || s.Timeout < 0 || s.MaxTokens < 0:
 		return nil, errors.New("retries, the time-out and the token limit cannot be negative")
 	case s.Temperature != nil && (!(*s.Temperature >= 0) || math.IsInf(*s.Temperature, 0)):
@@ -87,7 +88,7 @@ func New(s model.Settings) (*Client, error) {
 func parseBaseURL(text string) (*url.URL, error) {
 	const like = "such as http://127.0.0.1:8000/v1"
 	if text = strings.TrimSpace(text); text == "" {
-		return nil, errors.New("no server is named; give --base-url or set OPENAI_BASE_URL, " + like)
+		return nil, setting.Error("no server is named; give its base URL, "+like, "base-url")
 	}
 	base, err := url.Parse(text)
 	if err != nil || base.Scheme != "http" && base.Scheme != "https" || base.Host == "" {

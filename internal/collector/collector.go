@@ -7,7 +7,7 @@ import (
 )
 
 // ballast is never touched, so it takes no memory, but the collector counts it.
-var ballast []byte //nolint:unused // it has only to stay alive
+var ballast []byte
 
 // Pace lets the heap grow by 32 MiB and half of what is live. Go's
 // default collects a small heap every thousand calls, and doubles a large one.
@@ -15,5 +15,13 @@ func Pace() {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		ballast = make([]byte, 64<<20)
 		debug.SetGCPercent(50)
+	}
+}
+
+// Limit makes the collector work harder as the process nears a number of bytes. It leaves an
+// eighth for compiled code, which is not on the heap.
+func Limit(bytes int64) {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(bytes - bytes/8 + int64(len(ballast)))
 	}
 }

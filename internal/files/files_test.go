@@ -5,6 +5,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/orrery/orrery/internal/testenv"
@@ -35,11 +39,40 @@ func TestAFileIsWrittenWholeOrNotAtAll(t *testing.T) {
 	if err := Write(path, []byte("second"), false); !errors.Is(err, ErrExists) {
 		t.Errorf("overwriting gave %v", err)
 	}
-	err := Replace(path, func(w io.Writer) error {
+	err := Replace(path, true, func(w io.Writer) error {
 		_, _ = io.WriteString(w, "half")
 		return io.ErrShortWrite
 	})
 	if got := testenv.Must(os.ReadFile(path))(t); err == nil || string(got) != "first" || len(testenv.Must(os.ReadDir(dir))(t)) != 1 {
 		t.Errorf("a failed write left %q, with the error %v", got, err)
+	}
+}
+
+func TestWritersOfOnePathTakeTurns(t *testing.T) {
+	for _, force := range []bool{false, true} {
+		path := filepath.Join(t.TempDir(), "a")
+		var wrote atomic.Int32
+		var writers sync.WaitGroup
+		for _, letter := range []string{"a", "b", "c", "d"} {
+			writers.Go(func() {
+				err := Replace(path, force, func(w io.Writer) (err error) {
+					for range 200 {
+						_, err = io.WriteString(w, letter)
+						runtime.Gosched()
+					}
+					return err
+				})
+				if err == nil {
+					wrote.Add(1)
+				} else if !errors.Is(err, ErrExists) && !errors.Is(err, ErrBusy) {
+					t.Error(err)
+				}
+			})
+		}
+		writers.Wait()
+		got := string(testenv.Must(os.ReadFile(path))(t))
+		if got != strings.Repeat(got[:1], 200) || !force && wrote.Load() != 1 {
+			t.Errorf("force %t: %d succeeded, and left %q", force, wrote.Load(), got)
+		}
 	}
 }

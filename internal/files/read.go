@@ -19,12 +19,16 @@ func Read(path string, limit int64) ([]byte, error) {
 		return nil, Named(path, err)
 	}
 	defer f.Close()
+	tooLarge := fmt.Errorf("%s: larger than the limit of %d KiB", path, limit>>10)
+	if info, err := f.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > limit {
+		return nil, tooLarge
+	}
 	data, err := io.ReadAll(io.LimitReader(f, limit+1))
 	if err != nil {
 		return nil, Named(path, err)
 	}
 	if int64(len(data)) > limit {
-		return nil, fmt.Errorf("%s: larger than the limit of %d KiB", path, limit>>10)
+		return nil, tooLarge
 	}
 	return data, nil
 }

@@ -2,6 +2,7 @@
 package catalogue
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -21,9 +22,14 @@ import (
 	"github.com/orrery/orrery/mechanisms/tardiness"
 )
 
-var mu sync.RWMutex
+// A Catalogue finds families by name and version. It is safe for concurrent use. A nil
+// *Catalogue is the program's own, which this package's functions use.
+type Catalogue struct {
+	mu       sync.RWMutex
+	families []*mechanisms.Family
+}
 
-var families = []*mechanisms.Family{
+var global = &Catalogue{families: []*mechanisms.Family{
 	inventory.Family,
 	routing.Family,
 	negotiation.Family,
@@ -35,19 +41,44 @@ var families = []*mechanisms.Family{
 	facility.Family,
 	scheduling.Family,
 	tardiness.Family,
+}}
+
+// All returns the newest version of each built-in family, then of those that were added.
+func All() []*mechanisms.Family { return global.All() }
+
+// Lookup returns the newest version of the family of a name.
+func Lookup(name string) (*mechanisms.Family, error) { return global.Lookup(name) }
+
+// Add makes a family of your own known, so that its bundles can be built and played.
+func Add(f *mechanisms.Family) error { return global.Add(f) }
+
+// New returns a copy of the program's catalogue. What is added to it stays there.
+func New() *Catalogue { return &Catalogue{families: global.versions()} }
+
+func (c *Catalogue) versions() []*mechanisms.Family {
+	c = cmp.Or(c, global)
+	c.mu.RLock()
+	defer c.mu.RUnlock()
+	return slices.Clone(c.families)
 }
 
-// All returns the built-in families, then those that were added.
-func All() []*mechanisms.Family {
-	mu.RLock()
-	defer mu.RUnlock()
-	return slices.Clone(families)
+// All returns the newest version of each family, in the order in which their names came.
+func (c *Catalogue) All() (newest []*mechanisms.Family) {
+	for _, f := range c.versions() {
+		at := slices.IndexFunc(newest, func(g *mechanisms.Family) bool { return g.Name == f.Name })
+		if at < 0 {
+			newest = append(newest, f)
+		} else if f.Version > newest[at].Version {
+			newest[at] = f
+		}
+	}
+	return newest
 }
 
-// Lookup returns the family of a name.
-func Lookup(name string) (*mechanisms.Family, error) {
+// Lookup returns the newest version of a family, which is the one to make new bundles of.
+func (c *Catalogue) Lookup(name string) (*mechanisms.Family, error) {
 	var names []string
-	for _, f := range All() {
+	for _, f := range c.All() {
 		if f.Name == name {
 			return f, nil
 		}
@@ -56,8 +87,22 @@ func Lookup(name string) (*mechanisms.Family, error) {
 	return nil, fmt.Errorf("this program has no family %q; it has %s", name, strings.Join(names, ", "))
 }
 
-// Add makes a family of your own known, so that its bundles can be built and played.
-func Add(f *mechanisms.Family) error {
+// Find returns the version of a family that a stored file names.
+func (c *Catalogue) Find(name string, version int) (*mechanisms.Family, error) {
+	for _, f := range c.versions() {
+		if f.Name == name && f.Version == version {
+			return f, nil
+		}
+	}
+	newest, err := c.Lookup(name)
+	if err != nil {
+		return nil, err
+	}
+	return nil, fmt.Errorf("it needs version %d of the family %s, and this program has version %d", version, name, newest.Version)
+}
+
+// Add adds a family, or another version of one.
+func (c *Catalogue) Add(f *mechanisms.Family) error {
 	if f.Name == "" || f.Brief == nil || f.Draw == nil || f.Blank == nil {
 		return fmt.Errorf("family %q needs a Name, Brief, Draw and Blank", f.Name)
 	}
@@ -72,11 +117,12 @@ func Add(f *mechanisms.Family) error {
 	if _, _, err := f.Complete(nil, nil); err != nil {
 		return fmt.Errorf("family %q has a default out of range: %w", f.Name, err)
 	}
-	mu.Lock()
-	defer mu.Unlock()
-	if slices.ContainsFunc(families, func(g *mechanisms.Family) bool { return g.Name == f.Name }) {
-		return fmt.Errorf("there is already a family %q", f.Name)
+	c = cmp.Or(c, global)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if slices.ContainsFunc(c.families, func(g *mechanisms.Family) bool { return g.Name == f.Name && g.Version == f.Version }) {
+		return fmt.Errorf("there is already a family %q of version %d", f.Name, f.Version)
 	}
-	families = append(families, f)
+	c.families = append(c.families, f)
 	return nil
 }

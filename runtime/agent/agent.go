@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/orrery/orrery/internal/chat"
+	"github.com/orrery/orrery/internal/setting"
 	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/internal/talk"
 	"github.com/orrery/orrery/runtime/model"
@@ -66,7 +67,7 @@ func New(o Options) (rollout.Player, error) {
 	case o.RehearseAll && (o.Rehearse > 0 || o.Memory):
 		return rollout.Player{}, errors.New("rehearsing every result is for training; it does not go with rehearsed attempts or memory")
 	case o.Rehearse == 0 && (o.Sequential || o.Sandbox):
-		return rollout.Player{}, errors.New("a way to rehearse needs a number of attempts, such as --rehearse 2")
+		return rollout.Player{}, setting.Error("a way to rehearse needs a number of attempts", "rehearse")
 	}
 	o.Turns = cmp.Or(o.Turns, defaultTurns)
 	client, err := chat.New(o.Model)
@@ -97,7 +98,7 @@ func (a *agent) play(ctx context.Context, ep *episode.Episode, seed uint64) (*tr
 	if a.RehearseAll {
 		rehearsal, err = rehearseAll(ctx, c, ep)
 	} else {
-		err = c.Play(ctx, talk.Real(ep))
+		err = c.PlayIn(ctx, ep)
 	}
 	if err != nil {
 		return nil, err

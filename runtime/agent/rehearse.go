@@ -82,11 +82,14 @@ func practise(ctx context.Context, c *talk.Conversation, ep *episode.Episode, se
 	if err != nil {
 		return nil, err
 	}
-	if err := c.Play(ctx, talk.Real(fork)); err != nil {
+	if err := c.PlayIn(ctx, fork); err != nil {
 		return nil, err
 	}
-	outcome, err := fork.Finish(ctx)
-	return outcome.Utility, err
+	practised, err := fork.Trace(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return practised.Utility, nil
 }
 
 func utilityLine(ep *episode.Episode, attempt trace.Attempt) string {

@@ -13,6 +13,7 @@ import (
 	"github.com/orrery/orrery/internal/parallel"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/internal/solved"
+	"github.com/orrery/orrery/runtime/internal/tracefile"
 	"github.com/orrery/orrery/runtime/trace"
 )
 
@@ -30,12 +31,14 @@ type Flag string
 const (
 	// Unsupported means that the referee does not give the recorded reward for the recorded moves.
 	Unsupported Flag = "unsupported"
-	// Fault means that the guest failed in some step.
+	// Fault means that the guest failed in some step, or that checking did.
 	Fault Flag = "fault"
 	// Unprobed means a win in the hidden view with no probe made, though the family has them.
 	Unprobed Flag = "unprobed_win"
 	// Lucky means a reward far above what the same calls get when unrevealed values are redrawn.
 	Lucky Flag = "lucky"
+	// Idle means a reward on a listed task in which no tool of the guest gave a result.
+	Idle Flag = "idle_win"
 )
 
 // A Finding is the audit of one episode. Its figures are nil where they do not apply.
@@ -44,6 +47,7 @@ type Finding struct {
 	Episode int      `json:"episode"`
 	Name    string   `json:"name,omitempty"`
 	Family  string   `json:"family"`
+	TaskID  string   `json:"task_id,omitempty"`
 	Reward  *float64 `json:"reward"`
 	Probes  int      `json:"probes"`
 	// Redrawn is the mean reward of the same calls when the values that the episode
@@ -61,12 +65,12 @@ func File(ctx context.Context, path string, redraws int, found func(Finding) err
 	if redraws < 1 {
 		return fmt.Errorf("an audit needs at least one redraw, not %d", redraws)
 	}
-	tasks := solved.New()
-	return parallel.Ordered(ctx, 0, parallel.Number(trace.Open(path)), func(_ context.Context, e parallel.Numbered[*trace.Trace]) (Finding, error) {
+	tasks := solved.New(nil)
+	return parallel.Ordered(ctx, 0, parallel.Number(tracefile.Distinct(path)), func(_ context.Context, e parallel.Numbered[*trace.Trace]) (Finding, error) {
 		if e.Err != nil {
 			return Finding{}, e.Err
 		}
-		f := Finding{Episode: e.Number, Name: e.Value.Name, Family: e.Value.Family, Reward: e.Value.Reward, Flags: []Flag{}}
+		f := Finding{Episode: e.Number, Name: e.Value.Name, Family: e.Value.Family, TaskID: e.Value.TaskID, Reward: e.Value.Reward, Flags: []Flag{}}
 		if err := f.examine(e.Value, tasks, redraws); err != nil {
 			return f, fmt.Errorf("%s: episode %d: %w", path, e.Number, err)
 		}
@@ -83,6 +87,10 @@ func (f *Finding) flagIf(raised bool, flag Flag) {
 func (f *Finding) examine(t *trace.Trace, tasks *solved.Cache, redraws int) error {
 	f.flagIf(t.Faults > 0 || slices.ContainsFunc(t.Steps, func(s trace.Step) bool { return s.Fault != "" }), Fault)
 	if t.Reward == nil {
+		return nil
+	}
+	if t.TaskID != "" {
+		f.examineChecked(t)
 		return nil
 	}
 	task, err := tasks.Task(t)
@@ -117,6 +125,13 @@ func (f *Finding) examine(t *trace.Trace, tasks *solved.Cache, redraws int) erro
 	f.flagIf(canProbe && f.Probes == 0 && *t.Reward >= win, Unprobed)
 	f.flagIf(f.Redrawn != nil && *t.Reward-*f.Redrawn > luck, Lucky)
 	return nil
+}
+
+// examineChecked asks what can be asked without the checker, which only a replay runs again.
+func (f *Finding) examineChecked(t *trace.Trace) {
+	reward := *t.Reward
+	f.flagIf(reward < 0 || reward > 1 || t.Score == nil || *t.Score != reward || t.Fault != "" && reward != 0, Unsupported)
+	f.flagIf(reward > 0 && !slices.ContainsFunc(t.Steps, func(s trace.Step) bool { return s.User == nil && s.Error == "" }), Idle)
 }
 
 // meanRedrawn plays moves on tasks redrawn from a play. It leaves out tasks with no

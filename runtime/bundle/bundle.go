@@ -9,11 +9,15 @@ import (
 	"fmt"
 
 	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/trace"
 	"github.com/orrery/orrery/sandbox"
 )
 
-// Format is the version of the bundle format that this program writes.
-const Format = 1
+// Format is the newest version of the bundle format. A bundle has the lowest that it needs.
+const Format = 2
+
+// MostState is the most bytes in a base state.
+const MostState = 72 << 20
 
 // Extension ends the name of a bundle's file.
 const Extension = ".orrery"
@@ -32,10 +36,14 @@ type Contents struct {
 	Source []byte
 	// Wasm is not metered.
 	Wasm []byte
-	// Task is the pinned task, or a plain tool bundle's starting state.
-	Task       json.RawMessage
-	Provenance Provenance
-	Admission  Admission
+	// Task is the pinned task, or the base state of a bundle with no family.
+	Task json.RawMessage
+	// Tasks is the task set, as JSON Lines, if the bundle has one.
+	Tasks []byte
+	// CheckerSource and CheckerWasm are the task set's checker, unless it has the default.
+	CheckerSource, CheckerWasm []byte
+	Provenance                 Provenance
+	Admission                  Admission
 }
 
 // A Manifest says what a bundle plays and what it needs.
@@ -44,7 +52,7 @@ type Manifest struct {
 	ABI       int    `json:"abi"`
 	FuelTable int    `json:"fuel_table"`
 	Title     string `json:"title,omitempty"`
-	// Family is empty in a plain tool bundle.
+	// Family is empty in a plain tool bundle, and in one with a task set.
 	Family        string           `json:"family,omitempty"`
 	FamilyVersion int              `json:"family_version,omitempty"`
 	Size          mechanisms.Size  `json:"size,omitempty"`
@@ -54,6 +62,11 @@ type Manifest struct {
 	// Compiler is "builtin" or "go", or empty if the guest came as Wasm.
 	Compiler        string `json:"compiler,omitempty"`
 	CompilerVersion string `json:"compiler_version,omitempty"`
+	// Layered is set if episodes share the base state, and traces name it by its digest.
+	// A bundle with a task set is layered.
+	Layered bool `json:"layered,omitempty"`
+	// Limits holds those that the bundle needs in place of the defaults.
+	Limits trace.Limits `json:"limits,omitzero"`
 }
 
 // Provenance says who wrote the guest, and from what.
@@ -79,6 +92,12 @@ type Admission struct {
 	Tasks int `json:"tasks,omitempty"`
 	// EpisodeTokens estimates what an agent reads and writes in one episode.
 	EpisodeTokens int `json:"episode_tokens,omitempty"`
+	// Unsolved gives the ids of the listed tasks whose solution fails, and Free those that
+	// pay an agent which does nothing.
+	Unsolved []string `json:"unsolved,omitempty"`
+	Free     []string `json:"free,omitempty"`
+	// Dropped is set if the bundle was made without them.
+	Dropped bool `json:"dropped,omitempty"`
 }
 
 // A Gate is the result of one check.

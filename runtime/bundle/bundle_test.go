@@ -55,7 +55,7 @@ func TestABadBundleIsNamedWithItsCause(t *testing.T) {
 		"manifest.json is damaged":           flipped,
 		"holds no manifest.json":             zipped(t, "readme", ""),
 		"manifest.json is not readable":      zipped(t, "manifest.json", "{"),
-		"version 2 of the bundle format":     zipped(t, "manifest.json", `{"format":2,"family":{"new":"shape"}}`),
+		"version 9 of the bundle format":     zipped(t, "manifest.json", `{"format":9,"family":{"new":"shape"}}`),
 		"version 7 of the fuel table":        zipped(t, "manifest.json", `{"format":1,"abi":1,"fuel_table":7}`),
 		"holds no guest.wasm":                zipped(t, "manifest.json", manifest),
 		`"guest.wasm" twice`:                 zipped(t, "manifest.json", manifest, "guest.wasm", "a", "guest.wasm", "b"),

@@ -29,6 +29,8 @@ type File struct {
 	// Name is the path below the folder that was listed, with slashes and no extension.
 	Name string
 	ID   string
+	// Listed is set if it holds a task set.
+	Listed bool
 }
 
 // List returns the bundle at path, or those in and below a folder, in order of name.
@@ -40,7 +42,7 @@ func List(path string) ([]File, error) {
 	var found []File
 	add := func(file, name string) error {
 		data, err := files.Read(file, fileLimit)
-		found = append(found, File{file, strings.TrimSuffix(name, Extension), identify(data)})
+		found = append(found, File{file, strings.TrimSuffix(name, Extension), identify(data), lists(data)})
 		return err
 	}
 	if !info.IsDir() {

@@ -10,17 +10,21 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	// Go's own compressor may change its output between releases; this one is pinned in go.mod.
 	"github.com/klauspost/compress/flate"
 
 	"github.com/orrery/orrery/internal/jsontext"
 	"github.com/orrery/orrery/internal/schema"
+	"github.com/orrery/orrery/internal/taskset"
+	"github.com/orrery/orrery/runtime/trace"
 	"github.com/orrery/orrery/sandbox"
 )
 
 const (
-	fileLimit   = 32 << 20
+	fileLimit   = 512 << 20
+	tasksEntry  = "tasks.jsonl"
 	mostEntries = 64
 	// zipDate is 1 January 1980, the first day that a zip can name.
 	zipDate = 1<<5 | 1
@@ -31,8 +35,11 @@ type entry struct {
 	name     string
 	limit    uint64
 	optional bool
-	bytes    *[]byte
-	value    any
+	// older, if set, is the limit in format 1, and later marks an entry which that format lacks.
+	older uint64
+	later bool
+	bytes *[]byte
+	value any
 }
 
 // entries lists the files in order. The manifest is first, since a newer format
@@ -42,16 +49,44 @@ func (c *Contents) entries() []entry {
 		{name: "manifest.json", limit: 64 << 10, value: &c.Manifest},
 		{name: "guest.go", limit: 256 << 10, bytes: &c.Source, optional: true},
 		{name: "guest.wasm", limit: 16 << 20, bytes: &c.Wasm},
-		{name: "task.json", limit: 8 << 20, bytes: (*[]byte)(&c.Task)},
+		{name: "task.json", limit: MostState, older: 8 << 20, bytes: (*[]byte)(&c.Task)},
+		{name: tasksEntry, limit: taskset.MostBytes, bytes: &c.Tasks, optional: true, later: true},
+		{name: "checker.go", limit: 256 << 10, bytes: &c.CheckerSource, optional: true, later: true},
+		{name: "checker.wasm", limit: 16 << 20, bytes: &c.CheckerWasm, optional: true, later: true},
 		{name: "provenance.json", limit: 64 << 10, value: &c.Provenance},
-		{name: "admission.json", limit: 1 << 20, value: &c.Admission},
+		{name: "admission.json", limit: 64 << 20, older: 1 << 20, value: &c.Admission},
 	}
 }
 
-// Encode stamps the contents with this program's format versions and returns
+// in returns the entry as a format has it, and whether it has it at all.
+func (e entry) in(format int) (entry, bool) {
+	if format < 2 {
+		e.limit = cmp.Or(e.older, e.limit)
+	}
+	return e, format >= 2 || !e.later
+}
+
+// stamp sets the lowest versions that the contents need.
+func (c *Contents) stamp() {
+	m := &c.Manifest
+	m.Format, m.ABI, m.FuelTable = 1, 1, 1
+	if m.Layered = m.Layered || c.Tasks != nil; m.Layered || m.Limits != (trace.Limits{}) {
+		m.Format = 2
+	}
+	for _, wasm := range [][]byte{c.Wasm, c.CheckerWasm} {
+		// What is not a module is refused when the bundle is loaded.
+		if v, err := sandbox.VersionsOf(wasm); err == nil {
+			m.ABI, m.FuelTable = max(m.ABI, v.ABI), max(m.FuelTable, v.FuelTable)
+		}
+	}
+}
+
+// Encode stamps the contents with the lowest versions that they need, and returns
 // them as a file. The same contents always give the same bytes.
 func Encode(c Contents) ([]byte, error) {
-	c.Manifest.Format, c.Manifest.ABI, c.Manifest.FuelTable = Format, sandbox.ABI, sandbox.FuelTable
+	if c.stamp(); c.Tasks == nil && c.CheckerWasm != nil {
+		return nil, errors.New("a bundle with a checker needs a task set")
+	}
 	var file bytes.Buffer
 	w := zip.NewWriter(&file)
 	compressor, err := flate.NewWriter(nil, flate.DefaultCompression)
@@ -63,6 +98,7 @@ func Encode(c Contents) ([]byte, error) {
 		return compressor, nil
 	})
 	for _, e := range c.entries() {
+		e, _ = e.in(c.Manifest.Format)
 		var data []byte
 		if e.bytes != nil {
 			data = *e.bytes
@@ -113,6 +149,10 @@ func Decode(file []byte) (*Bundle, error) {
 	}
 	b := &Bundle{ID: identify(file)}
 	for _, e := range b.entries() {
+		e, held := e.in(b.Manifest.Format)
+		if !held {
+			continue
+		}
 		if err := e.read(named[e.name]); err != nil || b.Manifest.newer() != nil {
 			return nil, cmp.Or(b.Manifest.newer(), err)
 		}
@@ -159,4 +199,10 @@ func (e entry) read(f *zip.File) error {
 func identify(file []byte) string {
 	sum := sha256.Sum256(file)
 	return hex.EncodeToString(sum[:])
+}
+
+// lists reports whether a bundle's file seems to hold a task set.
+func lists(file []byte) bool {
+	r, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
+	return err == nil && slices.ContainsFunc(r.File, func(f *zip.File) bool { return f.Name == tasksEntry })
 }

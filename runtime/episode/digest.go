@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"strconv"
 
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/trace"
@@ -30,17 +31,17 @@ func (l link) next(s *trace.Step) link {
 		move = *s.Move
 	}
 	b = numbers(numbers(field(b, move.Name), move.Args), s.Revealed)
-	h.Write(binary.AppendVarint(b, s.Fuel))
+	b = binary.AppendVarint(b, s.Fuel)
+	if s.User != nil {
+		b = field(field(b, s.User.By), strconv.FormatBool(s.User.Ends))
+	}
+	h.Write(b)
 	return link(h.Sum(b[:0]))
 }
 
 func (ep *Episode) digest() string {
 	b := field(field(ep.chain[:], ep.env.id), ep.end)
-	b = field(b, ep.opening.canonical())
-	if ep.opening.view != mechanisms.Written {
-		state := ep.state.Digest()
-		b = append(b, state[:]...)
-	}
+	b = append(field(b, ep.opening.canonical()), ep.opening.executor.digest(ep.state)...)
 	sum := sha256.Sum256(b)
 	return hex.EncodeToString(sum[:])
 }

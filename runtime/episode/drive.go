@@ -2,13 +2,10 @@ package episode
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/orrery/orrery/internal/abi"
 	"github.com/orrery/orrery/mechanisms"
-	"github.com/orrery/orrery/runtime/internal/plan"
 	"github.com/orrery/orrery/runtime/trace"
 )
 
@@ -19,13 +16,12 @@ const (
 	drivenBytes = 16 << 10
 )
 
-var errNoGuest = errors.New("the written view has no guest")
-
 // Drive makes the calls that the guest's driver gives for a move, and returns
 // their steps. Whether they made that move is for the caller to judge.
 func (ep *Episode) Drive(ctx context.Context, move mechanisms.Move) ([]trace.Step, error) {
-	if ep.opening.view == mechanisms.Written {
-		return nil, errNoGuest
+	driver, err := ep.opening.executor.driver()
+	if err != nil {
+		return nil, err
 	}
 	var steps []trace.Step
 	var results []string
@@ -34,7 +30,7 @@ func (ep *Episode) Drive(ctx context.Context, move mechanisms.Move) ([]trace.Ste
 		if len(steps) == drivenCalls {
 			return steps, &abi.Fault{During: "Driver", Cause: fmt.Sprintf("it gave %d calls for %s without returning nil", drivenCalls, move)}
 		}
-		call, err := ep.env.guest.Drive(ctx, ep.state, move.Name, move.Args, results)
+		call, err := driver.Drive(ctx, ep.state, move.Name, move.Args, results)
 		if err != nil || call == nil {
 			return steps, err
 		}
@@ -59,44 +55,19 @@ func (ep *Episode) ReadAll(ctx context.Context) ([]trace.Step, error) {
 // Follow plays moves through the guest's tools, or submits them in the written
 // view. If the tools do not make exactly those moves it stops with a fault.
 func (ep *Episode) Follow(ctx context.Context, moves []mechanisms.Move) error {
-	if ep.opening.view == mechanisms.Written {
-		arguments, err := plan.Encode(moves)
-		if err != nil {
-			return err
-		}
-		_, err = ep.Call(ctx, submitTool.Name, arguments)
-		return err
-	}
-	for _, move := range moves {
-		steps, err := ep.Drive(ctx, move)
-		if err != nil || ep.end == trace.CallLimit {
-			return err
-		}
-		var made []string
-		cause := ""
-		for _, s := range steps {
-			if s.Move != nil {
-				made = append(made, s.Move.String())
-			}
-			if s.Error != "" {
-				cause = fmt.Sprintf("; %s answered: %s", s.Tool, s.Error)
-			}
-		}
-		if !slices.Equal(made, []string{move.String()}) {
-			return &abi.Fault{During: "Driver", Cause: fmt.Sprintf("asked for %s, its %d calls made the moves %v%s", move, len(steps), made, cause)}
-		}
-	}
-	return nil
+	return ep.opening.executor.follow(ctx, ep, moves, false)
 }
 
 // Books returns the guest's gauges and the referee's. They agree if the guest is faithful.
 func (ep *Episode) Books(ctx context.Context) (guest, referee map[string]int64, err error) {
-	switch {
-	case ep.play == nil:
-		return nil, nil, errPlain
-	case ep.opening.view == mechanisms.Written:
-		return nil, nil, errNoGuest
+	_, play := ep.scorer.refereed()
+	if play == nil {
+		return nil, nil, errNoReferee
 	}
-	guest, err = ep.env.guest.Books(ctx, ep.state)
-	return guest, ep.play.Books(), err
+	driver, err := ep.opening.executor.driver()
+	if err != nil {
+		return nil, nil, err
+	}
+	guest, err = driver.Books(ctx, ep.state)
+	return guest, play.Books(), err
 }

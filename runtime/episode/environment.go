@@ -7,14 +7,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
-	"sync"
-
-	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/orrery/orrery/internal/abi"
 	"github.com/orrery/orrery/internal/files"
-	"github.com/orrery/orrery/internal/jsontext"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/mechanisms/catalogue"
 	"github.com/orrery/orrery/runtime/bundle"
@@ -22,14 +17,17 @@ import (
 	"github.com/orrery/orrery/sandbox"
 )
 
-// recentTasks is how many tasks an environment remembers, since a group of
-// rollouts starts the same one many times over.
-const recentTasks = 8
-
-// Options says how a bundle is run. The zero value is wazero with the default limits.
+// Options says how a bundle is run. The zero value is wazero, with the limits that the
+// bundle needs.
 type Options struct {
 	Engine sandbox.Engine
 	Limits trace.Limits
+	// Ceiling lowers the most that a bundle or a trace may ask for, in the fields that are set.
+	Ceiling trace.Limits
+	// Runtime holds compiled code and instances. Nil is the process's own.
+	Runtime *sandbox.Runtime
+	// Families finds a bundle's family by name and version. Nil is the program's catalogue.
+	Families *catalogue.Catalogue
 }
 
 // A Tool is a tool as an agent is shown it.
@@ -38,7 +36,7 @@ type Tool struct {
 	Description string `json:"description"`
 	// Parameters is a JSON Schema.
 	Parameters json.RawMessage `json:"parameters"`
-	// Kind is "read", "probe", "decision" or "clock". Agents are not told it.
+	// Kind is one of [mechanisms.Kinds]. Agents are not told it.
 	Kind string `json:"-"`
 }
 
@@ -46,17 +44,14 @@ type Tool struct {
 type Environment struct {
 	id       string
 	manifest bundle.Manifest
+	options  Options
 	limits   trace.Limits
+	// versions is the lowest that the bundle's modules need.
+	versions sandbox.Versions
 	guest    *abi.Guest
-	tools    []Tool
-	index    map[string]int
-	// family is nil for a plain tool bundle, whose starting state is pinnedJSON.
-	family     *mechanisms.Family
-	pinnedJSON json.RawMessage
-	pinned     func() (*mechanisms.Task, error)
-	drawn      *lru.Cache[uint64, *mechanisms.Task]
-	decoded    *lru.Cache[string, *mechanisms.Task]
-	openings   *lru.Cache[openingKey, *opening]
+	// base is the state of a bundle with no family.
+	base   *base
+	source source
 }
 
 // Open reads and loads the bundle in a file. Errors name the file.
@@ -74,39 +69,45 @@ func Open(ctx context.Context, path string, options Options) (*Environment, erro
 
 // Load validates and meters a bundle's guest, and asks it for its tools.
 func Load(ctx context.Context, b *bundle.Bundle, options Options) (*Environment, error) {
-	e := &Environment{id: b.ID, manifest: b.Manifest, limits: withDefaults(options.Limits), pinnedJSON: b.Task, index: map[string]int{}}
-	err := checkLimits(e.limits)
+	return loadOver(ctx, b, options, newBase(b.Task))
+}
+
+// Twin is [Load] of the same bundle again, as for another engine. The two share the base
+// state, which whichever needs it first will load.
+func (e *Environment) Twin(ctx context.Context, b *bundle.Bundle, engine sandbox.Engine) (*Environment, error) {
+	if b.ID != e.id {
+		return nil, fmt.Errorf("the bundle is %.12s, not %.12s", b.ID, e.id)
+	}
+	options := e.options
+	options.Engine = engine
+	return loadOver(ctx, b, options, e.base)
+}
+
+func loadOver(ctx context.Context, b *bundle.Bundle, options Options, base *base) (*Environment, error) {
+	e := &Environment{id: b.ID, manifest: b.Manifest, options: options, base: base}
+	var err error
+	if e.limits, err = resolve(options.Limits, b.Manifest.Limits, options.Ceiling); err != nil {
+		return nil, err
+	}
+	host := abi.Host{Runtime: options.Runtime, Engine: options.Engine, Limits: e.limits.Limits}
+	if e.guest, err = abi.Load(ctx, b.Wasm, host); err != nil {
+		return nil, err
+	}
+	e.versions = e.guest.Module.Versions()
+	switch {
+	case b.Manifest.Family != "" && b.Manifest.Layered:
+		err = errors.New("a bundle plays a family or a task set, not both")
+	case b.Manifest.Family != "":
+		e.source, err = newDrawn(e, b.Task, options.Families)
+	case b.Tasks != nil:
+		e.source, err = newListed(ctx, e, b, host)
+	default:
+		e.source = &given{env: e, guest: newSandboxed(e.guest)}
+	}
 	if err != nil {
 		return nil, err
 	}
-	if m := &e.manifest; m.Family != "" {
-		if e.family, err = catalogue.Lookup(m.Family); err != nil {
-			return nil, err
-		}
-		if m.FamilyVersion != e.family.Version {
-			return nil, fmt.Errorf("it needs version %d of the family %s, and this program has version %d", m.FamilyVersion, m.Family, e.family.Version)
-		}
-		if m.Size, m.Rules, err = e.family.Complete(m.Size, m.Rules); err != nil {
-			return nil, err
-		}
-	}
-	if e.guest, err = abi.Load(ctx, b.Wasm, options.Engine, e.limits.Limits); err != nil {
-		return nil, err
-	}
-	for i, t := range e.guest.Tools {
-		e.tools = append(e.tools, Tool{t.Name, t.Description, t.Parameters, t.Kind})
-		e.index[t.Name] = i
-	}
-	e.pinned = sync.OnceValues(func() (*mechanisms.Task, error) { return e.decode(e.pinnedJSON) })
-	e.drawn = newCache[uint64, *mechanisms.Task](recentTasks)
-	e.decoded = newCache[string, *mechanisms.Task](recentTasks)
-	e.openings = newCache[openingKey, *opening](recentTasks)
 	return e, nil
-}
-
-func newCache[K comparable, V any](size int) *lru.Cache[K, V] {
-	cache, _ := lru.New[K, V](size) // it fails only for a size below 1
-	return cache
 }
 
 // IsFault reports whether an error is the guest's own failure, such as a trap
@@ -122,43 +123,22 @@ func (e *Environment) ID() string { return e.id }
 // Manifest returns the bundle's manifest. Do not change its maps.
 func (e *Environment) Manifest() bundle.Manifest { return e.manifest }
 
-// Tools returns the tools of a view.
+// Limits returns the limits in force.
+func (e *Environment) Limits() trace.Limits { return e.limits }
+
+// Tools returns the tools of a view. A bundle with no family has one view, whatever is asked.
 func (e *Environment) Tools(view mechanisms.View) []Tool {
-	if view == mechanisms.Written {
-		return []Tool{submitTool}
-	}
-	return slices.Clone(e.tools)
+	return e.source.executor(view).toolbox().list()
 }
 
-var errPlain = errors.New("a plain tool bundle has no family, so it has no tasks, seeds, views or scripted policies")
+// Task returns a family's solved task of a seed, or the pinned task if seed is nil.
+func (e *Environment) Task(seed *uint64) (*mechanisms.Task, error) { return e.source.solved(seed) }
 
-// Task returns the solved task of a seed, or the pinned task if seed is nil.
-func (e *Environment) Task(seed *uint64) (*mechanisms.Task, error) {
-	if e.family == nil {
-		return nil, errPlain
-	}
-	if seed == nil {
-		return e.pinned()
-	}
-	if t, ok := e.drawn.Get(*seed); ok {
-		return t, nil
-	}
-	t, err := e.family.Task(*seed, e.manifest.Size, e.manifest.Rules)
-	if err == nil {
-		e.drawn.Add(*seed, t)
-	}
-	return t, err
+// A ListedTask is what may be said of a task in a set without giving its answer away.
+type ListedTask struct {
+	ID    string `json:"id"`
+	Split string `json:"split,omitempty"`
 }
 
-// decode solves a stored task.
-func (e *Environment) decode(stored []byte) (*mechanisms.Task, error) {
-	if t, ok := e.decoded.Get(string(stored)); ok {
-		return t, nil
-	}
-	t, err := e.family.Decode(jsontext.Canonical(stored))
-	if err != nil {
-		return nil, fmt.Errorf("its task: %w", err)
-	}
-	e.decoded.Add(string(stored), t)
-	return t, nil
-}
+// Tasks returns the bundle's task set, in its order, or nil if it has none.
+func (e *Environment) Tasks() []ListedTask { return e.source.listed() }

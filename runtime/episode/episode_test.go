@@ -152,7 +152,7 @@ func TestABadSnapshotIsRefused(t *testing.T) {
 	for want, data := range map[string][]byte{
 		"cut short":          good[:len(good)/2],
 		"not a snapshot":     []byte("{}"),
-		"use a newer Orrery": changed("snapshot", 2),
+		"use a newer Orrery": changed("snapshot", episode.SnapshotFormat+1),
 		"is illegal":         changed("moves", []mechanisms.Move{mechanisms.NewMove("take", 29)}),
 		"the snapshot: ":     changed("image", "AAAA"),
 		"it is of bundle":    testenv.Must(start(t, load(t, testbundle.Stockroom(t), episode.Options{})).Snapshot())(t),

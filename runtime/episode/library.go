@@ -4,9 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
-
-	lru "github.com/hashicorp/golang-lru/v2"
 
 	"github.com/orrery/orrery/runtime/bundle"
 )
@@ -18,17 +15,12 @@ type Library struct {
 	files []bundle.File
 	// byKey finds a file by its name or its ID.
 	byKey  map[string]bundle.File
-	loaded *lru.Cache[libraryKey, *loading]
+	loaded memo[libraryKey, *Environment]
 }
 
 type libraryKey struct {
 	id      string
 	options Options
-}
-
-type loading struct {
-	mu  sync.Mutex
-	env *Environment
 }
 
 // OpenLibrary lists the bundles at a path. It keeps up to the given number loaded.
@@ -37,7 +29,7 @@ func OpenLibrary(path string, keep int) (*Library, error) {
 	if err != nil {
 		return nil, err
 	}
-	l := &Library{path: path, files: found, byKey: map[string]bundle.File{}, loaded: newCache[libraryKey, *loading](max(keep, 1))}
+	l := &Library{path: path, files: found, byKey: map[string]bundle.File{}, loaded: newMemo[libraryKey, *Environment](keep)}
 	for _, f := range found {
 		l.byKey[f.Name] = f
 	}
@@ -63,25 +55,11 @@ func (l *Library) Load(ctx context.Context, key string, options Options) (*Envir
 	if !ok {
 		return nil, fmt.Errorf("%s holds no bundle %.80q", l.path, key)
 	}
-	options.Limits = withDefaults(options.Limits)
-	slot, ok := l.loaded.Get(libraryKey{f.ID, options})
-	if !ok {
-		slot = new(loading)
-		if other, raced, _ := l.loaded.PeekOrAdd(libraryKey{f.ID, options}, slot); raced {
-			slot = other
-		}
-	}
-	slot.mu.Lock()
-	defer slot.mu.Unlock()
-	if slot.env == nil {
+	return l.loaded.get(libraryKey{f.ID, options}, func() (*Environment, error) {
 		env, err := Open(ctx, f.Path, options)
-		if err != nil {
-			return nil, err
-		}
-		if env.id != f.ID {
+		if err == nil && env.id != f.ID {
 			return nil, fmt.Errorf("%s: the file has changed since its folder was listed", f.Path)
 		}
-		slot.env = env
-	}
-	return slot.env, nil
+		return env, err
+	})
 }

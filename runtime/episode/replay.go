@@ -3,6 +3,7 @@ package episode
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -42,14 +43,23 @@ func (e *Environment) Replay(ctx context.Context, t *trace.Trace) error {
 	if err != nil {
 		return err
 	}
-	o, err := ep.Finish(ctx)
+	if t.End == trace.CutOff {
+		ep.CutOff(t.Cause)
+	}
+	o, err := ep.Trace(ctx)
 	if err != nil {
 		return err
 	}
+	if t.Format == 1 && t.State == nil && (ep.ending.pastCall || ep.ending.fault != nil) {
+		// Format 1 left out a final state that failed under the limits of a call, and said nothing.
+		o.State, o.Fault, o.Faults = nil, "", ep.faults
+	}
 	return firstDifference(0, []comparison{
-		{"end", t.End, o.End}, {"faults", t.Faults, o.Faults}, {"utility", t.Utility, o.Utility},
+		{"end", t.End, o.End}, {"fault", t.Fault, o.Fault}, {"faults", t.Faults, o.Faults}, {"utility", t.Utility, o.Utility},
 		{"optimum", t.Optimum, o.Optimum}, {"default", t.Default, o.Default}, {"score", t.Score, o.Score},
-		{"reward", t.Reward, o.Reward}, {"state", t.State, o.State}, {"digest", t.Digest, o.Digest},
+		{"reward", t.Reward, o.Reward}, {"state", t.State, o.State}, {"changes", t.Changes, o.Changes},
+		{"parts", t.Parts, o.Parts}, {"reason", t.Reason, o.Reason}, {"mismatches", t.Mismatches, o.Mismatches},
+		{"digest", t.Digest, o.Digest},
 	})
 }
 
@@ -68,7 +78,10 @@ func (e *Environment) Resume(ctx context.Context, t *trace.Trace, steps int) (*E
 			return nil, &Difference{i + 1, "the episode", "another call", "the end"}
 		}
 		// The tool that last wrote the trace may have made the arguments longer.
-		got, err := ep.call(ctx, want.Tool, jsontext.Canonical(want.Arguments), want.Oversize)
+		got, err := ep.call(ctx, want.Tool, jsontext.Canonical(want.Arguments), want.Oversize, recordedAnswer(&want))
+		if errors.Is(err, ErrNoUser) {
+			return nil, &Difference{i + 1, "user", "no answer", "a word to the user"}
+		}
 		if err != nil {
 			return nil, err
 		}
@@ -78,7 +91,7 @@ func (e *Environment) Resume(ctx context.Context, t *trace.Trace, steps int) (*E
 		if err := firstDifference(i+1, []comparison{
 			{"fault", want.Fault, got.Fault}, {"error", want.Error, got.Error}, {"result", want.Result, got.Result},
 			{"move", fmt.Sprint(want.Move), fmt.Sprint(got.Move)}, {"revealed", fmt.Sprint(want.Revealed), fmt.Sprint(got.Revealed)},
-			{"fuel", want.Fuel, got.Fuel},
+			{"fuel", want.Fuel, got.Fuel}, {"user", want.User, got.User},
 		}); err != nil {
 			return nil, err
 		}
@@ -88,25 +101,25 @@ func (e *Environment) Resume(ctx context.Context, t *trace.Trace, steps int) (*E
 
 // restart begins the episode that a trace records.
 func (e *Environment) restart(ctx context.Context, t *trace.Trace) (*Episode, error) {
+	limits, err := resolve(t.Limits, e.manifest.Limits, trace.Limits{})
 	switch {
 	case t.Bundle != e.id:
 		return nil, fmt.Errorf("it is of bundle %.12s, not %.12s", t.Bundle, e.id)
 	case t.Family != e.manifest.Family || t.FamilyVersion != e.manifest.FamilyVersion:
 		return nil, fmt.Errorf("it names family %q version %d, but its bundle plays %q version %d", t.Family, t.FamilyVersion, e.manifest.Family, e.manifest.FamilyVersion)
-	case withDefaults(t.Limits) != e.limits:
+	case t.ABI != e.versions.ABI || t.FuelTable != e.versions.FuelTable:
+		return nil, fmt.Errorf("it names guest ABI %d and fuel table %d, but its guest has %d and %d", t.ABI, t.FuelTable, e.versions.ABI, e.versions.FuelTable)
+	case err != nil || limits != e.limits:
 		return nil, fmt.Errorf("it was played under the limits %+v, and the bundle is loaded with %+v", t.Limits, e.limits)
 	}
-	setup := Setup{View: t.View}
-	var err error
-	if e.family == nil {
-		setup.State = t.Task
-	} else if setup.Task, err = e.decode(t.Task); err != nil {
-		return nil, err
-	}
-	ep, err := e.Start(ctx, setup)
+	o, err := e.source.recall(ctx, t)
 	if err != nil {
 		return nil, err
 	}
+	if t.TaskID != o.taskID || t.Base != o.base || o.base != "" && !jsontext.Equal(t.Task, o.stored) {
+		return nil, errors.New("its task or its base is not what its bundle holds")
+	}
+	ep := e.begin(o)
 	ep.seed, ep.practice = t.Seed, t.Practice
 	return ep, nil
 }
@@ -114,7 +127,7 @@ func (e *Environment) restart(ctx context.Context, t *trace.Trace) (*Episode, er
 // identical is the quick test, for a trace that is spelled as it was written.
 func identical(a, b *trace.Step) bool {
 	sameMove := a.Move == b.Move || a.Move != nil && b.Move != nil && a.Move.Name == b.Move.Name && slices.Equal(a.Move.Args, b.Move.Args)
-	return sameMove && a.Fuel == b.Fuel && a.Error == b.Error && a.Fault == b.Fault &&
+	return sameMove && a.User == b.User && a.Fuel == b.Fuel && a.Error == b.Error && a.Fault == b.Fault &&
 		slices.Equal(a.Result, b.Result) && slices.Equal(a.Revealed, b.Revealed)
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/orrery/orrery/runtime/trace"
 )
 
-// SnapshotFormat is the version of the snapshot format that this program writes.
-const SnapshotFormat = 1
+// SnapshotFormat is the newest version of the snapshot format. A snapshot has the lowest that it needs.
+const SnapshotFormat = 2
 
 // A snapshot holds the referee as its task and moves, so no stored utility is believed.
 // Size cannot be derived from the steps, since writing them drops a result's white space.
@@ -31,18 +31,15 @@ func (ep *Episode) Snapshot() ([]byte, error) {
 	if ep.broken != nil {
 		return nil, ep.broken
 	}
-	s := snapshot{Format: SnapshotFormat, Size: ep.size, Chain: ep.chain[:]}
+	// What format 2 adds is what that of the trace adds, and an image that lies on a base.
+	t := ep.record()
+	s := snapshot{Format: t.Format, Moves: ep.scorer.moves(), Size: ep.size, Chain: ep.chain[:]}
 	var err error
-	if s.Trace, err = jsontext.Line(ep.record()); err != nil {
+	if s.Trace, err = jsontext.Line(t); err != nil {
 		return nil, err
 	}
-	if ep.play != nil {
-		s.Moves = ep.play.Moves()
-	}
-	if ep.opening.view != mechanisms.Written {
-		if s.Image, err = ep.state.MarshalBinary(); err != nil {
-			return nil, err
-		}
+	if s.Image, err = ep.opening.executor.save(ep.state); err != nil {
+		return nil, err
 	}
 	return jsontext.Line(s)
 }
@@ -75,19 +72,18 @@ func (e *Environment) restore(ctx context.Context, s *snapshot) (*Episode, error
 	if err != nil {
 		return nil, err
 	}
-	if ep.play != nil {
-		if err := follow(ep.play, s.Moves); err != nil {
-			return nil, err
-		}
+	if err := ep.scorer.follow(s.Moves); err != nil {
+		return nil, err
 	}
-	if ep.opening.view != mechanisms.Written {
-		if ep.state, err = e.guest.Module.Restore(s.Image); err != nil {
-			return nil, err
-		}
+	if ep.state, err = ep.opening.executor.restore(ep.opening, s.Image); err != nil {
+		return nil, err
 	}
 	for _, step := range t.Steps {
-		ep.last = &recorded{step, ep.last}
+		if ep.last = (&recorded{step, ep.last}); step.User != nil {
+			ep.turns++
+		}
 	}
+	ep.cause = t.Cause
 	ep.calls, ep.size, ep.faults, ep.end, ep.chain = len(t.Steps), s.Size, t.Faults, t.End, link(s.Chain)
 	return ep, nil
 }

@@ -61,7 +61,7 @@ func compareFiles(condition, fileA, fileB string) ([]Compared, error) {
 		}
 	}
 	if rows == nil {
-		return nil, fmt.Errorf("%s and %s share no task; play both on the same bundles, with the same --tasks and --seed", fileA, fileB)
+		return nil, fmt.Errorf("%s and %s share no task; play both on the same bundles, with the same seed and number of tasks", fileA, fileB)
 	}
 	return rows, nil
 }

@@ -10,6 +10,8 @@ import (
 	"slices"
 
 	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/bundle"
+	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/internal/stats"
 	"github.com/orrery/orrery/runtime/rollout"
 )
@@ -47,7 +49,7 @@ func Splits(suite string) ([]Condition, error) {
 		}
 	}
 	if conditions == nil {
-		return nil, fmt.Errorf("%s: it has no train, held-out or unseen folder; make a suite with generate --suite paper", suite)
+		return nil, fmt.Errorf("%s: it has no train, held-out or unseen folder; generate the suite \"paper\" to get them", suite)
 	}
 	return conditions, nil
 }
@@ -59,7 +61,10 @@ type Row struct {
 	Summary
 	// Drop is the reward lost from the condition that this one is against.
 	Drop *Interval `json:"drop,omitempty"`
-	// Scripted gives each scripted policy's mean reward on the same tasks.
+	// PassAt[k-1] is the chance that one of k episodes of a task earns reward 1, and PassAll[k-1] that all k do.
+	PassAt  []float64 `json:"pass_at_k"`
+	PassAll []float64 `json:"pass_all_k"`
+	// Scripted gives the mean reward, on the same tasks, of each scripted policy that can play them all.
 	Scripted map[mechanisms.Policy]float64 `json:"scripted"`
 }
 
@@ -75,6 +80,10 @@ func Run(ctx context.Context, conditions []Condition, o rollout.Options) ([]Row,
 		}
 		run := o
 		run.Bundles, run.View = c.Bundles, c.View
+		policies, err := sharedPolicies(c.Bundles)
+		if err != nil {
+			return nil, err
+		}
 		run.Paired = c.Against != "" || slices.ContainsFunc(conditions, func(d Condition) bool { return d.Against == c.Name })
 		samples, err := play(ctx, run, filepath.Join(o.Out, c.Name+".jsonl"))
 		if err != nil {
@@ -82,8 +91,8 @@ func Run(ctx context.Context, conditions []Condition, o rollout.Options) ([]Row,
 		}
 		played[c.Name] = samples
 		scripted := map[mechanisms.Policy][]stats.Sample{}
-		for _, policy := range mechanisms.Policies() {
-			run.Player, run.Repeat = rollout.Scripted(policy), 1
+		for _, policy := range policies {
+			run.Player, run.Repeat, run.User = rollout.Scripted(policy), 1, nil
 			if scripted[policy], err = play(ctx, run, filepath.Join(o.Out, "scripted", c.Name+"-"+string(policy)+".jsonl")); err != nil {
 				return nil, err
 			}
@@ -93,6 +102,15 @@ func Run(ctx context.Context, conditions []Condition, o rollout.Options) ([]Row,
 		}
 	}
 	return rows, nil
+}
+
+// sharedPolicies lists the scripted policies that can play every bundle of a run. A task set has the fewest.
+func sharedPolicies(bundles string) ([]mechanisms.Policy, error) {
+	found, err := bundle.List(bundles)
+	if slices.ContainsFunc(found, func(f bundle.File) bool { return f.Listed }) {
+		return episode.ListedPolicies(), err
+	}
+	return mechanisms.Policies(), err
 }
 
 func play(ctx context.Context, o rollout.Options, out string) ([]stats.Sample, error) {
@@ -106,6 +124,7 @@ func play(ctx context.Context, o rollout.Options, out string) ([]stats.Sample, e
 func rowOf(c Condition, family string, played map[string][]stats.Sample, scripted map[mechanisms.Policy][]stats.Sample) Row {
 	own := only(family, played[c.Name])
 	row := Row{Condition: c.Name, Family: family, Summary: stats.Summarise(own), Scripted: map[mechanisms.Policy]float64{}}
+	row.PassAt, row.PassAll = stats.Passes(own)
 	for policy, samples := range scripted {
 		row.Scripted[policy] = stats.Mean(only(family, samples), stats.Reward)
 	}

@@ -6,12 +6,13 @@ import (
 	"fmt"
 
 	"github.com/orrery/orrery/internal/jsontext"
+	"github.com/orrery/orrery/runtime/internal/tracefile"
 	"github.com/orrery/orrery/runtime/trace"
 )
 
 // eachTrace reads the trace file from its start. Formats that need a group's mean read it twice.
 func (r *run) eachTrace(ctx context.Context, visit func(*trace.Trace) error) error {
-	for t, err := range trace.Open(r.Path) {
+	for t, err := range tracefile.Distinct(r.Path) {
 		if err != nil {
 			return err
 		}

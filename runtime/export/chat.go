@@ -3,10 +3,17 @@ package export
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"runtime"
+	"slices"
+	"sync"
 
+	"github.com/orrery/orrery/internal/chat"
+	"github.com/orrery/orrery/internal/setting"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/runtime/internal/talk"
 	"github.com/orrery/orrery/runtime/rollout"
 	"github.com/orrery/orrery/runtime/trace"
 )
@@ -50,22 +57,106 @@ type toolCall struct {
 	} `json:"function"`
 }
 
-// writeChat demonstrates with the online policy. The oracle acts on values that it
-// never saw, so a model that imitated it would learn to guess.
+// writeChat demonstrates a family with the online policy. Its oracle acts on values that it
+// never saw, so a model that imitated it would learn to guess. A task set has its solutions.
 func writeChat(ctx context.Context, r *run) error {
-	player := rollout.Scripted(mechanisms.Online)
-	return eachTask(ctx, r, func(ctx context.Context, t task, ep *episode.Episode) (any, error) {
-		row := chatRow{Messages: []message{{Role: "user", Content: ep.Instruction()}}, Tools: chatTools(ep.Tools()), task: t}
-		played, err := player.Play(ctx, ep, r.Seed)
+	return eachTask(ctx, r, func(ctx context.Context, t task, ep *episode.Episode) (*chatRow, error) {
+		policy := mechanisms.Online
+		if t.Task != "" {
+			policy = mechanisms.Oracle
+		}
+		played, err := rollout.Scripted(policy).Play(ctx, ep, r.Seed)
+		if err != nil || !r.keeps(played) {
+			return nil, err
+		}
+		return rowOfSteps(t, ep, played), nil
+	}, func(row *chatRow) error {
+		if row == nil {
+			return nil
+		}
+		return r.line(row)
+	})
+}
+
+// keeps leaves out an episode with no reward, and one with nothing to imitate.
+func (r *run) keeps(t *trace.Trace) bool {
+	return t.Reward != nil && *t.Reward >= r.MinReward && len(t.Steps) > 0
+}
+
+// writePlayedChat writes a trace file's episodes: a model's own messages where the trace
+// has them, and otherwise the steps.
+func writePlayedChat(ctx context.Context, r *run) error {
+	library := sync.OnceValues(func() (*episode.Library, error) {
+		if r.Bundles == "" {
+			return nil, setting.Error("it has no messages of a model, so its instruction and tools must come from its bundle", "bundles")
+		}
+		return episode.OpenLibrary(r.Bundles, 4*runtime.GOMAXPROCS(0))
+	})
+	err := r.eachTrace(ctx, func(t *trace.Trace) error {
+		if !r.keeps(t) {
+			return nil
+		}
+		row, err := r.rowOfTrace(ctx, t, library)
+		if err != nil {
+			return fmt.Errorf("%s: episode %s: %w", r.Path, t.ID, err)
+		}
+		return r.line(row)
+	})
+	if err == nil && r.rows == 0 {
+		return fmt.Errorf("%s: no episode in it has a step and a reward of at least %v", r.Path, r.MinReward)
+	}
+	return err
+}
+
+func (r *run) rowOfTrace(ctx context.Context, t *trace.Trace, library func() (*episode.Library, error)) (*chatRow, error) {
+	of := task{Bundle: t.Bundle, Name: t.Name, Family: t.Family, Seed: signed(t.Seed), View: string(t.View), Task: t.TaskID}
+	// Where a model rehearsed every result, its messages do not hold the real ones.
+	if t.Messages != nil && generations(t) == nil {
+		messages, tools, err := conversationOf(t)
 		if err != nil {
 			return nil, err
 		}
-		for i, step := range played.Steps {
+		return &chatRow{templated(talk.Window(messages, 1)), chatTools(tools), of, t.Reward}, nil
+	}
+	bundles, err := library()
+	if err != nil {
+		return nil, err
+	}
+	options := r.Sandbox
+	options.Limits = t.Limits
+	env, err := bundles.Load(ctx, t.Bundle, options)
+	if err != nil {
+		return nil, err
+	}
+	ep, err := env.Resume(ctx, t, 0)
+	if err != nil {
+		return nil, err
+	}
+	return rowOfSteps(of, ep, t), nil
+}
+
+func conversationOf(t *trace.Trace) (messages []chat.Message, tools []episode.Tool, err error) {
+	if json.Unmarshal(t.Messages, &messages) != nil || json.Unmarshal(t.Tools, &tools) != nil || len(messages) == 0 {
+		return nil, nil, errors.New("its messages or tools are not readable")
+	}
+	return messages, tools, nil
+}
+
+// rowOfSteps gives words to the user as messages, which is how a model that plays says them.
+func rowOfSteps(of task, ep *episode.Episode, played *trace.Trace) *chatRow {
+	tools := slices.DeleteFunc(ep.Tools(), func(t episode.Tool) bool { return ep.Listens() && t.Name == trace.SayTool })
+	row := &chatRow{[]message{{Role: "user", Content: ep.Instruction()}}, chatTools(tools), of, played.Reward}
+	for i, step := range played.Steps {
+		switch {
+		case step.User == nil:
 			row.Messages = append(row.Messages, exchange(i, step)...)
+		case step.User.Ends && step.Text() == "":
+			row.Messages = append(row.Messages, message{Role: "assistant", Content: step.Said()})
+		default:
+			row.Messages = append(row.Messages, message{Role: "assistant", Content: step.Said()}, message{Role: "user", Content: step.Text()})
 		}
-		row.Reward = played.Reward
-		return row, nil
-	}, r.line)
+	}
+	return row
 }
 
 func exchange(n int, step trace.Step) []message {

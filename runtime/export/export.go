@@ -3,17 +3,18 @@ package export
 
 import (
 	"context"
-	"crypto/sha256"
-	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
-	"slices"
 	"strings"
 
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/jsontext"
+	"github.com/orrery/orrery/internal/setting"
 	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/bundle"
+	"github.com/orrery/orrery/runtime/episode"
 )
 
 // Options describes an export.
@@ -27,7 +28,16 @@ type Options struct {
 	// With Seed it chooses the tasks that a rollout would.
 	Tasks int
 	Seed  uint64
-	View  mechanisms.View
+	// TaskIDs and Split, if set, keep to those listed tasks.
+	TaskIDs []string
+	Split   string
+	View    mechanisms.View
+	// MinReward leaves out of the format chat the episodes that earned less.
+	MinReward float64
+	// Bundles holds the bundles of a trace file that goes to the format chat. Only episodes
+	// that have no messages of a model need it, for their instruction and tools.
+	Bundles string
+	Sandbox episode.Options
 	// Force replaces a file that holds anything else.
 	Force bool
 	// Progress, if set, is told how many rows have been written.
@@ -48,7 +58,7 @@ func Formats() []Format {
 		{"trl", "tasks for TRL, as JSON Lines", false, writeTRL},
 		{"verl", "tasks for verl, as Parquet", false, writeVerl},
 		{"nemo-gym", "tasks for NeMo Gym, as JSON Lines", false, writeNeMoGym},
-		{"chat", "the online policy's play, as conversations to fine-tune on", false, writeChat},
+		{"chat", "conversations to fine-tune on: scripted play of bundles, or a trace file's episodes", false, writeChat},
 		{"advantages", "a trace file's episodes, each with its reward less its group's mean", true, writeAdvantages},
 		{"rehearsal", "each generation of rehearsed episodes, with its role and role-wise advantage", true, writeRehearsal},
 		{"world", "each real step as (history, call, result), to train a world model on", true, writeWorld},
@@ -69,13 +79,12 @@ func Run(ctx context.Context, o Options) (int, error) {
 		return 0, err
 	}
 	r := &run{Options: o}
-	err = files.Replace(o.Out, func(w io.Writer) error {
-		sum := sha256.New()
-		r.out = io.MultiWriter(w, sum)
-		if err := format.write(ctx, r); err != nil || o.Force {
-			return err
-		}
-		return mayReplace(o.Out, sum.Sum(nil))
+	if err := files.Spare(o.Out, o.Path); err != nil {
+		return 0, err
+	}
+	err = files.Replace(o.Out, o.Force, func(w io.Writer) error {
+		r.out = w
+		return format.write(ctx, r)
 	})
 	return r.rows, err
 }
@@ -86,10 +95,16 @@ func (o *Options) format() (Format, error) {
 		if names = append(names, f.Name); f.Name != o.Format {
 			continue
 		}
+		if f.Name == "chat" && holdsTraces(o.Path) {
+			f.ReadsTraces, f.write = true, writePlayedChat
+		}
+		if f.Name != "chat" && o.MinReward != 0 || math.IsNaN(o.MinReward) {
+			return f, setting.Error("a least reward is a number, and goes with the format chat", "min-reward")
+		}
 		if !f.ReadsTraces {
 			return f, nil
 		}
-		if o.Tasks != 0 || o.Seed != 0 || o.View != "" && o.View != mechanisms.Hidden {
+		if o.Tasks != 0 || o.Seed != 0 || o.TaskIDs != nil || o.Split != "" || o.View != "" && o.View != mechanisms.Hidden {
 			return f, fmt.Errorf("the format %s reads a trace file, whose tasks and views are already chosen", f.Name)
 		}
 		if info, err := os.Stat(o.Path); err == nil && !info.Mode().IsRegular() {
@@ -100,25 +115,16 @@ func (o *Options) format() (Format, error) {
 	return Format{}, fmt.Errorf("there is no format %q; use one of %s", o.Format, strings.Join(names, ", "))
 }
 
-// mayReplace refuses a file that holds anything but the bytes with this hash.
-func mayReplace(path string, want []byte) error {
+// holdsTraces tells a trace file from a bundle, which is a zip, and from a folder.
+func holdsTraces(path string) bool {
 	f, err := os.Open(path)
-	if errors.Is(err, os.ErrNotExist) {
-		return nil
-	}
 	if err != nil {
-		return files.Named(path, err)
+		return false
 	}
 	defer f.Close()
-	sum := sha256.New()
-	n, err := io.Copy(sum, f)
-	if err == nil && n > 0 && !slices.Equal(sum.Sum(nil), want) {
-		err = files.ErrExists
-	}
-	if err != nil {
-		return files.Named(path, err)
-	}
-	return nil
+	var start [2]byte
+	_, err = io.ReadFull(f, start[:])
+	return err == nil && string(start[:]) != "PK" && !strings.HasSuffix(path, bundle.Extension)
 }
 
 // line writes a row of JSON Lines.

@@ -157,7 +157,7 @@ func TestOnlyForceReplacesOtherRows(t *testing.T) {
 func TestARefusalLeavesNoFile(t *testing.T) {
 	for says, change := range map[string]func(*export.Options){
 		"use one of trl, verl": func(o *export.Options) { o.Format = "csv" },
-		"must be from 0 to":    func(o *export.Options) { o.Tasks = math.MaxInt },
+		"at most 10000000":     func(o *export.Options) { o.Tasks = math.MaxInt },
 		"already chosen":       func(o *export.Options) { o.Format = "advantages" },
 		"not a folder":         func(o *export.Options) { *o = export.Options{Format: "advantages", Path: t.TempDir(), Out: o.Out} },
 		"plain tool bundle":    func(o *export.Options) { o.Path = testbundle.Write(t, t.TempDir(), "b", testbundle.Stockroom(t)) },

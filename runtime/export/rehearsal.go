@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/orrery/orrery/internal/chat"
-	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/internal/imagine"
 	"github.com/orrery/orrery/runtime/internal/talk"
 	"github.com/orrery/orrery/runtime/trace"
@@ -46,16 +45,15 @@ func writeRehearsal(ctx context.Context, r *run) error {
 		return err
 	}
 	if len(means) == 0 {
-		return fmt.Errorf("%s: it holds no rehearsed episode with a reward; make some with rollout --policy llm --rehearse-all", r.Path)
+		return fmt.Errorf("%s: it holds no rehearsed episode with a reward; make some with a rollout in which a model rehearses every result", r.Path)
 	}
 	return r.eachTrace(ctx, func(t *trace.Trace) error {
 		if generations(t) == nil {
 			return nil
 		}
-		var messages []chat.Message
-		var tools []episode.Tool
-		if json.Unmarshal(t.Messages, &messages) != nil || json.Unmarshal(t.Tools, &tools) != nil {
-			return fmt.Errorf("%s: episode %s: its messages or tools are not readable", r.Path, t.ID)
+		messages, tools, err := conversationOf(t)
+		if err != nil {
+			return fmt.Errorf("%s: episode %s: %w", r.Path, t.ID, err)
 		}
 		for _, g := range generations(t) {
 			if g.From < 1 || g.From > g.Message || g.Message >= len(messages) {
@@ -121,7 +119,7 @@ func writeWorld(ctx context.Context, r *run) error {
 				Result  string     `json:"result"`
 				// Reveals marks a result that holds values which the history could not tell.
 				Reveals bool `json:"reveals"`
-			}{t.ID, t.Bundle, n + 1, history, now.call, now.Result, len(s.Revealed) > 0})
+			}{t.ID, t.Bundle, n + 1, history, now.call, now.Result, len(s.Revealed) > 0 || s.User != nil})
 			if err != nil {
 				return err
 			}

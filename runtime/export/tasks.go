@@ -3,20 +3,17 @@ package export
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"runtime"
+	"slices"
 
 	"github.com/parquet-go/parquet-go"
 
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/parallel"
 	"github.com/orrery/orrery/mechanisms"
-	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/runtime/episode"
-	"github.com/orrery/orrery/runtime/rollout"
+	"github.com/orrery/orrery/runtime/internal/picks"
 )
-
-const mostRows = 10_000_000
 
 // A task is what a row needs to start its episode on a server. None of it is for the model.
 type task struct {
@@ -27,6 +24,8 @@ type task struct {
 	// Seed is nil for the pinned task. It is signed, as Arrow and NumPy prefer.
 	Seed *int64 `json:"seed" parquet:"seed"`
 	View string `json:"view" parquet:"view"`
+	// Task is the id of a listed task.
+	Task string `json:"task,omitempty" parquet:"task,optional"`
 }
 
 // eachTask starts an episode of every task, makes a row of it, and keeps the rows in order.
@@ -39,37 +38,38 @@ func eachTask[Row any](ctx context.Context, r *run, row func(context.Context, ta
 	if err != nil {
 		return err
 	}
-	bundles, each := library.Files(), max(r.Tasks, 1)
-	if most := mostRows / len(bundles); r.Tasks < 0 || each > most {
-		return fmt.Errorf("the number of tasks for each bundle must be from 0 to %d", most)
+	for _, f := range library.Files() {
+		if err := files.Spare(r.Out, f.Path); err != nil {
+			return err
+		}
 	}
-	work := func(ctx context.Context, i int) (made Row, err error) {
-		file := bundles[i/each]
-		env, err := library.Load(ctx, file.Name, episode.Options{})
+	chosen, err := picks.Choice{Count: r.Tasks, Seed: r.Seed, IDs: r.TaskIDs, Split: r.Split}.From(library.Files(), 1)
+	if err != nil {
+		return err
+	}
+	work := func(ctx context.Context, p picks.Pick) (made Row, err error) {
+		env, err := library.Load(ctx, p.File.Name, r.Sandbox)
 		if err != nil {
 			return made, err
 		}
-		t, setup := r.choose(file, i%each, view)
-		t.Family = env.Manifest().Family
-		ep, err := env.Start(ctx, setup)
+		t := task{Bundle: p.File.ID, Name: p.File.Name, Family: env.Manifest().Family, Seed: signed(p.Seed), View: string(view), Task: p.TaskID}
+		ep, err := env.Start(ctx, episode.Setup{Seed: p.Seed, TaskID: p.TaskID, View: view})
 		if err == nil {
 			made, err = row(ctx, t, ep)
 		}
 		if err != nil {
-			return made, files.Named(file.Path, err)
+			return made, files.Named(p.File.Path, err)
 		}
 		return made, nil
 	}
-	return parallel.Ordered(ctx, 0, parallel.Count(len(bundles)*each), work, keep)
+	return parallel.Ordered(ctx, 0, slices.Values(chosen), work, keep)
 }
 
-func (r *run) choose(file bundle.File, n int, view mechanisms.View) (task, episode.Setup) {
-	t, setup := task{Bundle: file.ID, Name: file.Name, View: string(view)}, episode.Setup{View: view}
-	if r.Tasks > 0 {
-		seed := rollout.TaskSeed(r.Seed, file.ID, n)
-		t.Seed, setup.Seed = new(int64(seed)), &seed
+func signed(seed *uint64) *int64 {
+	if seed == nil {
+		return nil
 	}
-	return t, setup
+	return new(int64(*seed))
 }
 
 type prompt struct {
@@ -132,8 +132,11 @@ type verlRow struct {
 func writeVerl(ctx context.Context, r *run) error {
 	w := parquet.NewGenericWriter[verlRow](r.out, parquet.Compression(&parquet.Snappy), parquet.MaxRowsPerRowGroup(10_000))
 	err := eachTask(ctx, r, func(_ context.Context, t task, ep *episode.Episode) (verlRow, error) {
-		// verl reports validation by data source, and so by family.
+		// verl reports validation by data source, and so by family or task set.
 		family := cmp.Or(t.Family, "plain")
+		if t.Task != "" {
+			family = t.Name
+		}
 		row := verlRow{DataSource: "orrery/" + family, AgentName: "orrery", Prompt: opening(ep), Ability: family}
 		row.RewardModel.Style, row.ExtraInfo.task = "rule", t
 		return row, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/orrery/orrery/internal/parallel"
 	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/internal/talk"
+	"github.com/orrery/orrery/runtime/internal/tracefile"
 	"github.com/orrery/orrery/runtime/trace"
 )
 
@@ -47,7 +48,7 @@ func Measure(ctx context.Context, traces, bundles string) ([]Fidelity, error) {
 		return nil, err
 	}
 	kinds, total := map[string]*Fidelity{}, Fidelity{Kind: "all"}
-	err = parallel.Ordered(ctx, 0, parallel.Number(trace.Open(traces)), func(ctx context.Context, e parallel.Numbered[*trace.Trace]) ([]Fidelity, error) {
+	err = parallel.Ordered(ctx, 0, parallel.Number(tracefile.Distinct(traces)), func(ctx context.Context, e parallel.Numbered[*trace.Trace]) ([]Fidelity, error) {
 		if e.Err != nil || e.Value.Rehearsal == nil || e.Value.Rehearsal.Generations == nil {
 			return nil, e.Err
 		}
@@ -70,7 +71,7 @@ func Measure(ctx context.Context, traces, bundles string) ([]Fidelity, error) {
 		return nil, err
 	}
 	if total.Results == 0 {
-		return nil, fmt.Errorf("%s: it holds no rehearsed result; make some with rollout --policy llm --rehearse-all", traces)
+		return nil, fmt.Errorf("%s: it holds no rehearsed result; make some with a rollout in which a model rehearses every result", traces)
 	}
 	var rows []Fidelity
 	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
@@ -132,6 +133,10 @@ func knowableFields(ctx context.Context, start *episode.Episode, steps []trace.S
 			return nil, err
 		}
 		for i, s := range steps {
+			if s.User != nil {
+				clear(knowable[i]) // no one can know what the user will say
+				continue
+			}
 			other, err := fork.Call(ctx, s.Tool, s.Arguments)
 			if err != nil {
 				return nil, err

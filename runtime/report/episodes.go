@@ -31,6 +31,8 @@ type detail struct {
 	trace.Outcome
 	Steps []shownStep `json:"steps"`
 	Plan  []string    `json:"plan"`
+	// Instruction is a listed task's own.
+	Instruction string `json:"instruction,omitempty"`
 	// Said is the conversation less its tool results, which the steps hold.
 	Said   []said       `json:"said"`
 	Tokens trace.Tokens `json:"tokens"`
@@ -40,10 +42,12 @@ type shownStep struct {
 	Tool      string `json:"tool"`
 	Arguments string `json:"arguments"`
 	Text      string `json:"text"`
-	Refused   bool   `json:"refused,omitempty"`
-	Move      string `json:"move,omitempty"`
-	Fuel      int64  `json:"fuel"`
-	Fault     string `json:"fault,omitempty"`
+	// Said is set if the agent spoke to the user, whose answer is Text.
+	Said    *string `json:"said,omitempty"`
+	Refused bool    `json:"refused,omitempty"`
+	Move    string  `json:"move,omitempty"`
+	Fuel    int64   `json:"fuel"`
+	Fault   string  `json:"fault,omitempty"`
 }
 
 type said struct {
@@ -60,6 +64,12 @@ func show(t *trace.Trace, number int, tasks *solved.Cache) (shown, error) {
 		if s.Move != nil {
 			d.Steps[i].Move = s.Move.String()
 		}
+		if s.User != nil {
+			d.Steps[i].Said = new(s.Said())
+		}
+	}
+	if t.TaskID != "" {
+		d.Instruction = gjson.GetBytes(t.Task, "instruction").Str
 	}
 	// A task that this program cannot solve, of a family that it lacks, is still worth showing.
 	if task, err := tasks.Task(t); err == nil {
@@ -68,14 +78,16 @@ func show(t *trace.Trace, number int, tasks *solved.Cache) (shown, error) {
 		}
 	}
 	results := 0
-	for message := range gjson.ParseBytes(t.Messages).Values() {
+	for i, message := range gjson.ParseBytes(t.Messages).Array() {
 		role := message.Get("role").Str
-		if role == "tool" {
+		if role == "tool" || role == "user" && i > 0 {
 			results++
 			continue
 		}
 		for _, part := range [][2]string{{"reasoning", "reasoning_content"}, {role, "content"}} {
-			if text := message.Get(part[1]).String(); text != "" {
+			text := message.Get(part[1]).String()
+			// Words to the user are a step, and are shown as one.
+			if spoken := results < len(t.Steps) && t.Steps[results].User != nil && t.Steps[results].Said() == text; text != "" && !spoken {
 				d.Said = append(d.Said, said{part[0], text, results})
 			}
 		}
@@ -122,7 +134,10 @@ func (c *collection) add(path string, s shown) error {
 	if name == "" {
 		name = fmt.Sprintf("%.12s", t.Bundle)
 	}
-	c.index = append(c.index, entry{at, s.number, name, t.Family, t.Reward, len(t.Steps), t.Faults, t.End, len(c.chunks), len(c.pending)})
+	if t.TaskID != "" {
+		name += " " + t.TaskID
+	}
+	c.index = append(c.index, entry{at, s.number, name, stats.Family(t), t.Reward, len(t.Steps), t.Faults, t.End, len(c.chunks), len(c.pending)})
 	if c.pending, c.size = append(c.pending, s.detail), c.size+len(s.detail); c.size < chunkSize {
 		return nil
 	}

@@ -63,13 +63,20 @@ async function choose(e) {
 }
 
 function heading(e, d) {
-  const facts = [`ended: ${d.end}`];
+  const facts = [`ended: ${d.end}${d.cause ? ` (${d.cause})` : ""}`];
   if (d.reward !== null) facts.unshift(`reward ${figure(d.reward)}`, `score ${figure(d.score)}`);
   for (const name of ["utility", "optimum", "default"]) if (d[name] !== null) facts.push(`${name} ${d[name]}`);
   if (d.tokens.input) facts.push(`${d.tokens.input} tokens in, ${d.tokens.output} out`);
   const parts = [element("h3", "", `${e.name}, played by ${index.series[e.series]}`), element("p", "quiet", facts.join(" · "))];
   if (d.plan) parts.push(element("div", "quiet", "Optimal plan"), element("pre", "plan", d.plan.map((move) => move.replaceAll(" ", "\u00a0")).join("  ")));
-  if (d.state) parts.push(element("div", "quiet", "Final state"), element("pre", "", JSON.stringify(d.state)));
+  const section = (title, text, className = "") => text && parts.push(element("div", "quiet", title), element("pre", className, text));
+  section("Task", d.instruction);
+  section("Fault at the end", d.fault, "fault");
+  section("Checker's reason", d.reason);
+  section("Parts of the reward", Object.entries(d.parts ?? {}).map(([name, value]) => `${name}: ${value}`).join("\n"));
+  section("Where the final state is not the solution's", d.mismatches?.map((m) => `${m.path} is ${m.got ?? "absent"}, and should be ${m.want ?? "absent"}`).join("\n"));
+  section("Changes to the base state", d.changes?.map((c) => `${c.op} ${c.path} ${JSON.stringify(c.value) ?? ""}`).join("\n"));
+  section("Final state", d.state && JSON.stringify(d.state));
   return parts;
 }
 
@@ -81,6 +88,11 @@ function showSteps(d, from) {
   for (let i = from; i < to; i++) {
     const s = d.steps[i];
     say((after) => after === i);
+    if (s.said !== undefined) {
+      out.append(element("div", "step", element("div", "call", element("span", "quiet", i + 1), element("span", "quiet", "to the user")), element("pre", "", s.said),
+        element("div", "quiet", "the user"), element("pre", "", s.text || "(leaves)")));
+      continue;
+    }
     const call = element("div", "call", element("span", "quiet", i + 1), element("code", "", `${s.tool} ${s.arguments}`));
     if (s.move) call.append(element("span", "move", s.move));
     call.append(element("span", "quiet n", `fuel ${s.fuel.toLocaleString("en")}`));

@@ -17,6 +17,7 @@ import (
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/internal/solved"
 	"github.com/orrery/orrery/runtime/internal/stats"
+	"github.com/orrery/orrery/runtime/internal/tracefile"
 	"github.com/orrery/orrery/runtime/trace"
 )
 
@@ -59,9 +60,9 @@ type row struct {
 // episodes have been read.
 func Write(ctx context.Context, w io.Writer, paths []string, progress func(done int)) error {
 	var c collection
-	tasks := solved.New()
+	tasks := solved.New(nil)
 	for _, path := range paths {
-		err := parallel.Ordered(ctx, 0, parallel.Number(trace.Open(path)), func(_ context.Context, e parallel.Numbered[*trace.Trace]) (shown, error) {
+		err := parallel.Ordered(ctx, 0, parallel.Number(tracefile.Distinct(path)), func(_ context.Context, e parallel.Numbered[*trace.Trace]) (shown, error) {
 			if e.Err != nil {
 				return shown{}, e.Err
 			}

@@ -4,24 +4,26 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/jsontext"
+	"github.com/orrery/orrery/internal/setting"
+	"github.com/orrery/orrery/runtime/internal/tracefile"
 	"github.com/orrery/orrery/runtime/trace"
 )
 
 // An output is a trace file that a run appends to.
 type output struct {
 	path string
+	file *tracefile.Appender
 	// length is where the run's whole episodes end. Anything after it is replaced,
 	// but not before there is an episode to put there.
-	length  int64
-	file    *os.File
-	summary Summary
+	length int64
+	// made marks a file that did not exist, and begun one that has been cut to length.
+	made, begun bool
+	summary     Summary
 	// last is the last episode that the file held before this run.
 	last *trace.Trace
 }
@@ -36,67 +38,76 @@ func encode(t *trace.Trace) (finished, error) {
 	return finished{t, line}, err
 }
 
-// resume reads what a run has written so far, and deletes those episodes from wanted.
-func resume(path string, wanted map[string]bool, force bool) (*output, error) {
-	out := &output{path: path}
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, os.ErrNotExist), force:
-		return out, nil
-	case err != nil:
-		return nil, files.Named(path, err)
-	case !info.Mode().IsRegular() && !info.IsDir():
-		return out, nil // a pipe or a device has no past
+// resume takes the file, reads what the run has written so far, and strikes those episodes from wanted.
+func resume(path string, wanted *roll, force bool) (out *output, err error) {
+	_, err = os.Lstat(path)
+	out = &output{path: path, made: errors.Is(err, os.ErrNotExist)}
+	if out.file, err = tracefile.Own(path); err != nil {
+		return nil, err
 	}
-	f, err := os.Open(path)
+	if force || !out.file.Regular() {
+		return out, nil
+	}
+	if err := out.read(wanted); err != nil {
+		return nil, errors.Join(files.Named(path, err), out.close())
+	}
+	return out, nil
+}
+
+func (o *output) read(wanted *roll) error {
+	f, err := os.Open(o.path)
 	if err != nil {
-		return nil, files.Named(path, err)
+		return err
 	}
 	defer f.Close()
+	seen := tracefile.Seen{}
 	for lines := bufio.NewReader(f); ; {
 		line, err := lines.ReadBytes('\n')
 		if errors.Is(err, io.EOF) && tornTrace(line, wanted) {
-			out.summary.Resumed = out.summary.Episodes
-			return out, nil
+			o.summary.Resumed = o.summary.Episodes
+			return nil
 		}
 		if err != nil && !errors.Is(err, io.EOF) {
-			return nil, files.Named(path, err)
+			return err
 		}
 		if len(bytes.TrimSpace(line)) > 0 {
 			t, bad := trace.Decode(line)
-			if err != nil || bad != nil || !wanted[t.ID] {
-				return nil, fmt.Errorf("%s: %w", path, files.ErrExists)
+			if err != nil || bad != nil {
+				return files.ErrExists
 			}
-			delete(wanted, t.ID)
-			out.summary.add(t)
-			out.last = t
+			if err := seen.Repeat(o.summary.Episodes+1, t); err != nil {
+				return setting.Concerns(err, "force")
+			}
+			if !wanted.strike(t.ID) {
+				return files.ErrExists
+			}
+			o.summary.add(t)
+			o.last = t
 		}
-		out.length += int64(len(line))
+		o.length += int64(len(line))
 	}
 }
 
 // tornTrace reports whether a last line with no newline is what a killed run
 // leaves: nothing, or the start of one of its own episodes.
-func tornTrace(line []byte, wanted map[string]bool) bool {
-	const opening, beforeID = `{"format":`, `"id":"`
-	if n := min(len(line), len(opening)); string(line[:n]) != opening[:n] {
+func tornTrace(line []byte, wanted *roll) bool {
+	if !tracefile.Opens(line) {
 		return false
 	}
-	_, rest, _ := bytes.Cut(line, []byte(beforeID))
+	_, rest, _ := bytes.Cut(line, []byte(`"id":"`))
 	if id, _, whole := bytes.Cut(rest, []byte(`"`)); whole {
-		return wanted[string(id)]
+		_, own := wanted.find(string(id))
+		return own
 	}
 	return !bytes.Contains(line, []byte("}"))
 }
 
 func (o *output) keep(f finished, progress func(done, total int), total int) error {
-	if o.file == nil {
-		if err := o.open(); err != nil {
-			return files.Named(o.path, err)
-		}
+	if err := o.begin(); err != nil {
+		return err
 	}
-	if _, err := o.file.Write(f.line); err != nil {
-		return files.Named(o.path, err)
+	if err := o.file.Append(f.line); err != nil {
+		return err
 	}
 	o.summary.add(f.trace)
 	if progress != nil {
@@ -105,22 +116,19 @@ func (o *output) keep(f finished, progress func(done, total int), total int) err
 	return nil
 }
 
-func (o *output) open() (err error) {
-	if err := os.MkdirAll(filepath.Dir(o.path), 0o777); err != nil {
-		return err
+func (o *output) begin() error {
+	if o.begun {
+		return nil
 	}
-	if o.file, err = os.OpenFile(o.path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666); err != nil {
-		return err
-	}
-	if info, err := o.file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return err
-	}
-	return o.file.Truncate(o.length)
+	o.begun = true
+	return o.file.Cut(o.length)
 }
 
+// close leaves no file behind for a run that failed before its first episode.
 func (o *output) close() error {
-	if o.file == nil {
-		return nil
+	if info, err := os.Stat(o.path); err == nil && info.Size() == 0 && o.made && !o.begun {
+		defer o.file.Close() // the lock is kept until the file has gone
+		return os.Remove(o.path)
 	}
 	return o.file.Close()
 }

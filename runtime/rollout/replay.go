@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"runtime"
 
+	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/parallel"
 	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/runtime/internal/tracefile"
 	"github.com/orrery/orrery/runtime/trace"
 	"github.com/orrery/orrery/sandbox"
 )
@@ -18,11 +20,15 @@ type ReplayOptions struct {
 	Bundles string
 	// Engines each run every episode; none means wazero.
 	Engines []sandbox.Engine
+	// Sandbox says how bundles are run, but for the engine and the limits, which are each trace's.
+	Sandbox episode.Options
+	// Warn, if set, is told of each duplicate episode.
+	Warn func(error)
 	// Progress, if set, is told how many episodes have been confirmed.
 	Progress func(done int)
 }
 
-// Replay runs every episode of a trace file again, in constant memory. It stops at
+// Replay runs every episode of a trace file again, holding little but their IDs. It stops at
 // the first that differs, with an error that wraps an [*episode.Difference].
 func Replay(ctx context.Context, o ReplayOptions) (Summary, error) {
 	if len(o.Engines) == 0 {
@@ -35,6 +41,7 @@ func Replay(ctx context.Context, o ReplayOptions) (Summary, error) {
 	// An error travels with its episode, so that the first in the file is the one reported.
 	type replayed = parallel.Numbered[*trace.Trace]
 	var summary Summary
+	seen := tracefile.Seen{}
 	err = parallel.Ordered(ctx, 0, parallel.Number(trace.Open(o.Traces)), func(ctx context.Context, r replayed) (replayed, error) {
 		if r.Err == nil {
 			if err := o.replay(ctx, library, r.Value); err != nil {
@@ -46,7 +53,11 @@ func Replay(ctx context.Context, o ReplayOptions) (Summary, error) {
 		if r.Err != nil {
 			return r.Err
 		}
-		summary.add(r.Value)
+		if err := seen.Repeat(r.Number, r.Value); err == nil {
+			summary.add(r.Value)
+		} else if summary.Duplicates++; o.Warn != nil {
+			o.Warn(files.Named(o.Traces, err))
+		}
 		if o.Progress != nil {
 			o.Progress(summary.Episodes)
 		}
@@ -60,7 +71,9 @@ func (o *ReplayOptions) replay(ctx context.Context, library *episode.Library, t 
 		return fmt.Errorf("its bundle %.12s (%s) is not in %s, or is damaged there", t.Bundle, t.Name, o.Bundles)
 	}
 	for _, engine := range o.Engines {
-		env, err := library.Load(ctx, t.Bundle, episode.Options{Engine: engine, Limits: t.Limits})
+		options := o.Sandbox
+		options.Engine, options.Limits = engine, t.Limits
+		env, err := library.Load(ctx, t.Bundle, options)
 		if err != nil {
 			return err
 		}

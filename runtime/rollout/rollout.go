@@ -3,7 +3,6 @@ package rollout
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"runtime"
@@ -12,13 +11,9 @@ import (
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/parallel"
 	"github.com/orrery/orrery/mechanisms"
-	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/trace"
 )
-
-// mostEpisodes bounds a run, whose plan is held in memory.
-const mostEpisodes = 10_000_000
 
 // A Player plays episodes.
 type Player struct {
@@ -40,26 +35,11 @@ type Player struct {
 	Play func(ctx context.Context, ep *episode.Episode, seed uint64) (*trace.Trace, error)
 }
 
-// Scripted returns the player of one of the six policies. Those that stand in for
-// an agent read everything public first, as an agent would have to.
+// Scripted returns the player of a scripted policy. A family has all six, and a task set
+// has oracle, random and idle.
 func Scripted(policy mechanisms.Policy) Player {
 	return Player{Policy: string(policy), Play: func(ctx context.Context, ep *episode.Episode, seed uint64) (*trace.Trace, error) {
-		if policy == mechanisms.Idle {
-			return ep.Trace(ctx)
-		}
-		if ep.Task() == nil {
-			return nil, errors.New("a plain tool bundle has no family, so no scripted policy but idle can play it")
-		}
-		moves, err := ep.Task().Moves(policy, ep.View(), seed)
-		if err != nil {
-			return nil, err
-		}
-		if (policy == mechanisms.Online || policy == mechanisms.Blind) && ep.View() != mechanisms.Written {
-			if _, err := ep.ReadAll(ctx); err != nil {
-				return nil, err
-			}
-		}
-		if err := ep.Follow(ctx, moves); err != nil {
+		if err := ep.Script(ctx, policy, seed); err != nil {
 			return nil, err
 		}
 		return ep.Trace(ctx)
@@ -73,8 +53,14 @@ type Options struct {
 	// Out is the trace file. If it holds part of this run, the run goes on from there.
 	Out    string
 	Player Player
-	// Tasks is the number of fresh tasks for each bundle; 0 plays its pinned task.
+	// Tasks is the number of fresh tasks for each bundle; 0 plays its pinned task. Of a task
+	// set it is the number to sample, and 0 plays them all.
 	Tasks int
+	// TaskIDs and Split, if set, keep the run to those listed tasks.
+	TaskIDs []string
+	Split   string
+	// User answers the agent in tasks whose user is a brief.
+	User episode.User
 	// Repeat is the number of episodes of each task; 0 means 1.
 	Repeat int
 	// Seed chooses the fresh tasks.
@@ -99,6 +85,14 @@ type Summary struct {
 	Resumed int `json:"resumed"`
 	Steps   int `json:"steps"`
 	Faults  int `json:"faults"`
+	// CheckerFaults is how many scored 0 because checking failed, and LostStates how many have
+	// neither a reward nor the final state that their guest should have given.
+	CheckerFaults int `json:"checker_faults,omitempty"`
+	LostStates    int `json:"lost_states,omitempty"`
+	// CutOff is how many the host stopped. They have no reward.
+	CutOff int `json:"cut_off,omitempty"`
+	// Duplicates is how many have an earlier one's ID. They count for nothing else.
+	Duplicates int `json:"duplicates,omitempty"`
 	// Rewarded is how many have a reward, and MeanReward the mean of those.
 	Rewarded   int     `json:"rewarded"`
 	MeanReward float64 `json:"mean_reward"`
@@ -108,18 +102,18 @@ func (s *Summary) add(t *trace.Trace) {
 	s.Episodes++
 	s.Steps += len(t.Steps)
 	s.Faults += t.Faults
+	switch {
+	case t.End == trace.CutOff:
+		s.CutOff++
+	case t.Fault != "" && t.Reward != nil:
+		s.CheckerFaults++
+	case t.Fault != "":
+		s.LostStates++
+	}
 	if t.Reward != nil {
 		s.Rewarded++
 		s.MeanReward += (*t.Reward - s.MeanReward) / float64(s.Rewarded)
 	}
-}
-
-// A job is one episode of a run.
-type job struct {
-	file      bundle.File
-	seed      *uint64
-	repeat    int
-	id, group string
 }
 
 // Run plays a run into its file. Whatever stops it, finished episodes are kept.
@@ -128,24 +122,25 @@ func Run(ctx context.Context, o Options) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
+	for _, f := range library.Files() {
+		if err := files.Spare(o.Out, f.Path); err != nil {
+			return Summary{}, err
+		}
+	}
 	jobs, err := o.plan(library.Files())
 	if err != nil {
 		return Summary{}, err
 	}
-	total := len(jobs)
-	ids := make(map[string]bool, total)
-	for _, j := range jobs {
-		ids[j.id] = true
-	}
-	out, err := resume(o.Out, ids, o.Force)
+	total, wanted := len(jobs), o.rollOf(jobs)
+	out, err := resume(o.Out, wanted, o.Force)
 	if err != nil {
 		return Summary{}, err
 	}
 	if total == 0 {
 		// An empty shard still has its file, so that the parts can be joined.
-		return Summary{}, errors.Join(out.open(), out.close())
+		return Summary{}, errors.Join(out.begin(), out.close())
 	}
-	jobs = slices.DeleteFunc(jobs, func(j job) bool { return !ids[j.id] })
+	jobs = slices.DeleteFunc(jobs, func(j job) bool { return !wanted.awaits(j.id) })
 	if o.Player.Begin != nil {
 		o.Player.Begin(out.last)
 		o.Player.Concurrency = 1
@@ -160,67 +155,20 @@ func Run(ctx context.Context, o Options) (Summary, error) {
 	return out.summary, errors.Join(err, out.close())
 }
 
-func (o *Options) plan(bundles []bundle.File) ([]job, error) {
-	view, err := mechanisms.ParseView(string(o.View))
-	if err != nil {
-		return nil, err
-	}
-	if o.Tasks < 0 || o.Repeat < 0 {
-		return nil, errors.New("the numbers of tasks and repeats cannot be negative")
-	}
-	tasks, repeats := max(o.Tasks, 1), max(o.Repeat, 1)
-	if o.Player.Begin != nil && repeats > 1 {
-		return nil, errors.New("a player with a memory cannot repeat a task, since it would remember the hidden values")
-	}
-	if tasks > mostEpisodes/repeats/len(bundles) {
-		return nil, fmt.Errorf("a run may have at most %d episodes", mostEpisodes)
-	}
-	var jobs []job
-	for place, f := range bundles {
-		source := f.ID
-		if o.Paired {
-			source = fmt.Sprint(place)
-		}
-		for n := range tasks {
-			j, task := job{file: f}, "pinned"
-			if o.Tasks > 0 {
-				j.seed = new(TaskSeed(o.Seed, source, n))
-				task = fmt.Sprint(*j.seed)
-			}
-			j.group = name(f.ID, f.Name, task, view)
-			for j.repeat = range repeats {
-				j.id = name(j.group, j.repeat, o.Player.Policy, o.Player.Settings, o.Sandbox.Limits)
-				jobs = append(jobs, j)
-			}
-		}
-	}
-	from, to, err := o.Shard.Range(len(jobs) / repeats)
-	return jobs[from*repeats : to*repeats], err
-}
-
-// TaskSeed returns the seed of a bundle's nth fresh task in a run. It is below 2^53.
-func TaskSeed(run uint64, bundleID string, n int) uint64 {
-	return mechanisms.NewRand("rollout", run, bundleID, n).Seed()
-}
-
-func name(parts ...any) string {
-	sum := sha256.Sum256(fmt.Appendln(nil, parts...))
-	return fmt.Sprintf("%x", sum[:10])
-}
-
 func (o *Options) play(ctx context.Context, library *episode.Library, j job) (finished, error) {
-	env, err := library.Load(ctx, j.file.Name, o.Sandbox)
+	env, err := library.Load(ctx, j.File.Name, o.Sandbox)
 	if err != nil {
 		return finished{}, err
 	}
-	ep, err := env.Start(ctx, episode.Setup{Seed: j.seed, View: o.View})
+	ep, err := env.Start(ctx, episode.Setup{Seed: j.Seed, TaskID: j.TaskID, View: o.View})
 	if err != nil {
-		return finished{}, files.Named(j.file.Path, err)
+		return finished{}, files.Named(j.File.Path, err)
 	}
+	ep.SetUser(o.User)
 	t, err := o.Player.Play(ctx, ep, mechanisms.NewRand(j.group, j.repeat).Seed())
 	if err != nil {
-		return finished{}, fmt.Errorf("%s: %w", j.file.Path, err)
+		return finished{}, fmt.Errorf("%s: %w", j.File.Path, err)
 	}
-	t.ID, t.Group, t.Name, t.Policy = j.id, j.group, j.file.Name, o.Player.Policy
+	t.ID, t.Group, t.Name, t.Policy = j.id, j.group, j.File.Name, o.Player.Policy
 	return encode(t)
 }

@@ -73,7 +73,7 @@ func TestAnotherRunsOutputIsLeftAlone(t *testing.T) {
 	for _, other := range [][]byte{whole, line, []byte("notes"), []byte(`{"format":"csv"}`)} {
 		testenv.Write(t, o.Out, other)
 		_, err := rollout.Run(t.Context(), o)
-		testenv.WantError(t, err, o.Out, "--force")
+		testenv.WantError(t, err, o.Out, "already exists")
 		if !bytes.Equal(testenv.Must(os.ReadFile(o.Out))(t), other) {
 			t.Errorf("%.20s was overwritten", other)
 		}

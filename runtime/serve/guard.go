@@ -1,9 +1,11 @@
 package serve
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"crypto/subtle"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/netip"
@@ -34,7 +36,7 @@ func loopback(host string) bool {
 }
 
 // guard admits a request to every route, or refuses it.
-func guard(token string, maxBody int64, next http.Handler) http.Handler {
+func guard(s *store.Store, token string, maxBody int64, next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		// A probe of the server's health has no token to give.
 		open := r.URL.Path == "/health" && r.Method != http.MethodPost
@@ -55,9 +57,23 @@ func guard(token string, maxBody int64, next http.Handler) http.Handler {
 			wire.Fail(w, err)
 			return
 		}
-		r.Body = http.MaxBytesReader(w, r.Body, maxBody)
+		body := heldBody{http.MaxBytesReader(w, r.Body, maxBody), s.Hold()}
+		defer body.hold.Release()
+		r.Body = body
 		next.ServeHTTP(w, r)
 	})
+}
+
+// A heldBody counts against the server's memory as it is read.
+type heldBody struct {
+	io.ReadCloser
+	hold *store.Hold
+}
+
+func (b heldBody) Read(into []byte) (int, error) {
+	n, err := b.ReadCloser.Read(into)
+	b.hold.Add(n)
+	return n, cmp.Or(b.hold.Room(), err)
 }
 
 // sameOrigin covers every method. [http.CrossOriginProtection] lets a GET pass, and a WebSocket is one.

@@ -41,7 +41,7 @@ func TestWhatIsIdleExpires(t *testing.T) {
 		t.Error("the server spoke unasked")
 	}
 	f.await("orrery_episodes_open", 0)
-	has(t, f.ok("POST "+path+"/outcome", nil, "Idempotency-Key", "lets net/http retry"), "end", `"quit"`, "expired", "true")
+	has(t, f.ok("POST "+path+"/outcome", nil, "Idempotency-Key", "lets net/http retry"), "end", `"cut_off"`, "cause", `"expired"`, "expired", "true", "reward", "null")
 	expired := f.metric("orrery_episodes_expired_total")
 	if traces := f.traces(); len(traces) < expired || expired < 2 {
 		t.Errorf("%d episodes expired, and %d were recorded", expired, len(traces))

@@ -37,7 +37,7 @@ func routes(ctx context.Context, s *store.Store, o *Options) http.Handler {
 	native.Register(root, s, sockets)
 	root.Handle("/envs/", underBundle(s, orFailure(env)))
 	root.Handle("/", orFailure(env))
-	return nemogym.KeepCookie(guard(o.Token, o.MaxBody, nemogym.Sessions(s, root)))
+	return nemogym.KeepCookie(guard(s, o.Token, o.MaxBody, nemogym.Sessions(s, root)))
 }
 
 func constant(text string) wire.Handler {

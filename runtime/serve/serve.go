@@ -14,6 +14,9 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/KimMachineGun/automemlimit/memlimit"
+
+	"github.com/orrery/orrery/internal/setting"
 	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/serve/internal/mcpserver"
 	"github.com/orrery/orrery/runtime/serve/internal/store"
@@ -25,6 +28,8 @@ const (
 	defaultEpisodes = 100_000
 	defaultIdle     = 2 * time.Hour
 	defaultBody     = 16 << 20
+	// leastMemory has room for one call of a guest with the default limits.
+	leastMemory = 256 << 20
 
 	headerTimeout = time.Minute
 	// drainTimeout is how long a stopping server waits for its last replies to be read.
@@ -40,6 +45,8 @@ type Options struct {
 	Unclipped bool
 	// Traces is a file to which each episode is appended as it ends.
 	Traces string
+	// User answers the agent in tasks whose user is a brief.
+	User episode.User
 	// Log takes the server's events. None means silence.
 	Log *slog.Logger
 	// Version is what MCP clients are told of the program.
@@ -55,6 +62,9 @@ type Options struct {
 	SnapshotKey string
 	// MaxEpisodes bounds the open episodes, at 100,000 by default.
 	MaxEpisodes int
+	// MaxMemory bounds the bytes of the whole server, at [DefaultMemory] by default. For the
+	// garbage to keep to it too, give the same figure to [debug.SetMemoryLimit].
+	MaxMemory int64
 	// MaxBody bounds the bytes of a request or a message, at 16 MiB by default.
 	MaxBody int64
 	// Idle is how long an episode or a connection may go unused, two hours by default.
@@ -63,20 +73,32 @@ type Options struct {
 	Ready func(url string, bundles int)
 }
 
+// DefaultMemory returns half of the memory of the machine, or of its container.
+func DefaultMemory() int64 {
+	total, err := memlimit.ApplyFallback(memlimit.FromCgroup, memlimit.FromSystem)()
+	if err != nil {
+		return 4 << 30
+	}
+	return max(int64(total/2), leastMemory)
+}
+
 // open fills in the defaults, and opens the store.
 func (o *Options) open(guests context.Context) (*store.Store, error) {
 	if o.MaxEpisodes < 0 || o.MaxBody < 0 || o.Idle < 0 {
 		return nil, errors.New("a limit cannot be negative")
 	}
 	o.MaxEpisodes, o.MaxBody, o.Idle = cmp.Or(o.MaxEpisodes, defaultEpisodes), cmp.Or(o.MaxBody, defaultBody), cmp.Or(o.Idle, defaultIdle)
+	if o.MaxMemory = cmp.Or(o.MaxMemory, DefaultMemory()); o.MaxMemory < leastMemory {
+		return nil, setting.Concerns(fmt.Errorf("a server needs at least %d MiB of memory", leastMemory>>20), "max-memory")
+	}
 	o.Log = cmp.Or(o.Log, slog.New(slog.DiscardHandler))
 	return store.Open(guests, store.Config{
-		Bundles: o.Bundles, Sandbox: o.Sandbox, Episodes: o.MaxEpisodes, Idle: o.Idle,
+		Bundles: o.Bundles, Sandbox: o.Sandbox, Episodes: o.MaxEpisodes, Memory: o.MaxMemory, Idle: o.Idle, User: o.User,
 		Unclipped: o.Unclipped, Traces: o.Traces, SnapshotKey: o.SnapshotKey, Log: o.Log,
 	})
 }
 
-// Serve serves until ctx ends. It then settles the open episodes as quitting, and
+// Serve serves until ctx ends. It then cuts off the open episodes, and
 // returns nil unless a trace could not be recorded.
 func Serve(ctx context.Context, o Options) error { return serve(ctx, context.WithoutCancel(ctx), o) }
 
@@ -126,9 +148,9 @@ func serve(ctx, guests context.Context, o Options) error {
 	return err
 }
 
-// MCP serves one episode of one bundle over a pair of streams. When the input or ctx
-// ends it returns the outcome, as quitting if the episode is still open. The setup
-// cannot name a Task.
+// MCP serves one episode of one bundle over a pair of streams. It returns the outcome
+// when the input ends, which quits an open episode, or when ctx does, which cuts it off.
+// The setup cannot name a Task.
 func MCP(ctx context.Context, o Options, setup episode.Setup, in io.Reader, out io.Writer) (_ trace.Outcome, err error) {
 	if setup.Task != nil {
 		return trace.Outcome{}, errors.New("a served episode takes its task from a seed")
@@ -143,12 +165,16 @@ func MCP(ctx context.Context, o Options, setup episode.Setup, in io.Reader, out 
 	if n := s.Count(); n > 1 {
 		return trace.Outcome{}, fmt.Errorf("%s holds %d bundles; name one of them", o.Bundles, n)
 	}
-	e, err := s.Start(store.Setup{Seed: setup.Seed, View: setup.View, State: setup.State, Policy: "mcp"}, "")
+	e, err := s.Start(store.Setup{Seed: setup.Seed, View: setup.View, State: setup.State, Task: setup.TaskID, Split: setup.Split, Policy: "mcp"}, "")
 	if err != nil {
 		return trace.Outcome{}, err
 	}
 	stopped := mcpserver.Stdio(ctx, e, o.Version, in, out)
-	outcome, err := e.Finish()
+	finish := e.Finish
+	if ctx.Err() != nil {
+		finish = e.Shut
+	}
+	outcome, err := finish()
 	if err != nil {
 		return trace.Outcome{}, err
 	}

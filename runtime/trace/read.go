@@ -96,8 +96,12 @@ func Decode(text []byte) (*Trace, error) {
 			t.Format, t.ABI, t.FuelTable, Format, sandbox.ABI, sandbox.FuelTable)
 	case err != nil:
 		return nil, fmt.Errorf("not a trace: %w", err)
+	case t.ABI < 0 || t.FuelTable < 0:
+		return nil, fmt.Errorf("not a trace: there is no guest ABI %d with fuel table %d", t.ABI, t.FuelTable)
 	case t.Format < 1 || t.Bundle == "" || t.Task == nil:
 		return nil, errors.New(`not a trace: it needs "format", "bundle" and "task"`)
+	case t.End == CutOff && (t.Reward != nil || t.Score != nil):
+		return nil, errors.New("not a trace: an episode that was cut off has no reward")
 	}
 	for i, s := range t.Steps {
 		if s.Arguments == nil {

@@ -38,7 +38,7 @@ func TestABadFileIsNamedWithItsCause(t *testing.T) {
 		`{"id":"562119"}`:             "episode 1: not a trace",
 		"[" + minimal + "]":           "one episode on each line",
 		"period,demand":               "episode 1: invalid character",
-		`{"format":2,"steps":"new"}`:  "use a newer Orrery",
+		`{"format":9,"steps":"new"}`:  "use a newer Orrery",
 		strings.Replace(minimal, `"arguments":{},`, "", 1): "step 1 has no arguments",
 	} {
 		_, err := readAll(text)

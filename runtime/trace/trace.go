@@ -7,11 +7,10 @@ import (
 
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/internal/plan"
-	"github.com/orrery/orrery/sandbox"
 )
 
-// Format is the version of the trace format that this program writes.
-const Format = 1
+// Format is the newest version of the trace format. A trace has the lowest that it needs.
+const Format = 2
 
 // A Trace records one episode. It holds the hidden values, so keep it from agents.
 type Trace struct {
@@ -31,12 +30,19 @@ type Trace struct {
 	Policy        string          `json:"policy"`
 	// Model names the model that played, if one did.
 	Model string `json:"model,omitempty"`
-	// Seed drew the task, if a seed did. Replay uses Task.
+	// UserModel names the model that was given the user's brief, if one was.
+	UserModel string `json:"user_model,omitempty"`
+	// Seed drew or chose the task, if a seed did. Replay does not use it.
 	Seed *uint64 `json:"seed,omitempty"`
 	// Practice marks a fork whose unrevealed values were drawn afresh.
 	Practice bool   `json:"practice,omitempty"`
 	Limits   Limits `json:"limits"`
-	// Task is the task as JSON, or the state that a plain tool bundle started from.
+	// TaskID names the task, if the bundle lists it.
+	TaskID string `json:"task_id,omitempty"`
+	// Base is the SHA-256 of the starting state, if the bundle holds that and the trace does not.
+	Base string `json:"base,omitempty"`
+	// Task is a family's task, a listed task's id, split and instruction, or the state
+	// that a plain tool bundle started from.
 	Task  json.RawMessage `json:"task"`
 	Steps []Step          `json:"steps"`
 	Outcome
@@ -69,76 +75,4 @@ func (t *Trace) Moves() ([]mechanisms.Move, error) {
 		}
 	}
 	return moves, nil
-}
-
-// A Step is one tool call and what came of it. An agent is shown Result or Error, and no more.
-type Step struct {
-	Tool      string          `json:"tool"`
-	Arguments json.RawMessage `json:"arguments"`
-	// Oversize marks arguments that were past a limit, and were not kept.
-	Oversize bool            `json:"oversize,omitempty"`
-	Result   json.RawMessage `json:"result,omitempty"`
-	Error    string          `json:"error,omitempty"`
-	// Move is the move that the referee accepted, if any, and Revealed its reply.
-	Move     *mechanisms.Move `json:"move"`
-	Revealed []int64          `json:"revealed,omitempty"`
-	Fuel     int64            `json:"fuel"`
-	// Fault is the name of a trap, or "abi" or "move" for a broken rule, and then its detail.
-	Fault string `json:"fault,omitempty"`
-}
-
-// Text returns the step as a model reads it: the result, unquoted if it is a
-// string, or the error after "Error: ".
-func (s Step) Text() string {
-	if s.Error != "" {
-		return "Error: " + s.Error
-	}
-	var text string
-	if len(s.Result) > 0 && s.Result[0] == '"' && json.Unmarshal(s.Result, &text) == nil {
-		return text
-	}
-	return string(s.Result)
-}
-
-// An Outcome is how an episode ended. A figure is nil where it does not exist: all
-// of them for a plain tool bundle, and all but Utility for practice.
-type Outcome struct {
-	// Utility, Optimum and Default are in the task's own units and sense.
-	Utility *float64 `json:"utility"`
-	Optimum *float64 `json:"optimum"`
-	Default *float64 `json:"default"`
-	// Score is (utility − default) / (optimum − default); Reward is that clipped to 0 and 1.
-	Score  *float64 `json:"score"`
-	Reward *float64 `json:"reward"`
-	End    End      `json:"end"`
-	// Faults counts the steps in which the guest failed.
-	Faults int `json:"faults"`
-	// State is a plain tool bundle's final state, if its guest reports one.
-	State json.RawMessage `json:"state,omitempty"`
-	// Digest covers every call, result, move and fuel figure, and the final state.
-	Digest string `json:"digest"`
-}
-
-// End says why an episode ended.
-type End string
-
-// The ways to end. All but Finished are scored as quitting.
-const (
-	// Finished means that play ran to its end.
-	Finished End = "finished"
-	// Quit means that the agent stopped first.
-	Quit End = "quit"
-	// Faulted means that the guest failed after a move had been accepted.
-	Faulted End = "fault"
-	// CallLimit means that the episode used all its calls, or all the room for their record.
-	CallLimit End = "call_limit"
-)
-
-// Limits bounds an episode. A zero field means the default.
-type Limits struct {
-	sandbox.Limits
-	// Arguments is the most bytes in one call's arguments.
-	Arguments int `json:"arguments"`
-	// Calls is the most calls in an episode, wrong ones included.
-	Calls int `json:"calls"`
 }

@@ -65,10 +65,10 @@ func Ground(ctx context.Context, ep *episode.Episode, tools []chat.Tool) (string
 	return system(ep.Instruction(), tools, reads), err
 }
 
-// readPlain stands in for the driver that a plain tool bundle lacks.
+// readPlain stands in for the driver that a bundle with no family lacks.
 func readPlain(ctx context.Context, ep *episode.Episode) ([]trace.Step, error) {
 	for _, t := range ep.Tools() {
-		if t.Kind == "read" {
+		if mechanisms.Kind(t.Kind) == mechanisms.Read {
 			if _, err := ep.Call(ctx, t.Name, nil); err != nil {
 				return nil, err
 			}

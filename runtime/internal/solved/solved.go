@@ -16,22 +16,23 @@ const recent = 64
 
 // A Cache remembers recent tasks. It is safe for concurrent use.
 type Cache struct {
-	tasks *lru.Cache[string, *mechanisms.Task]
+	families *catalogue.Catalogue
+	tasks    *lru.Cache[string, *mechanisms.Task]
 }
 
 // New returns an empty cache.
-func New() *Cache {
+func New(families *catalogue.Catalogue) *Cache {
 	tasks, _ := lru.New[string, *mechanisms.Task](recent) // it fails only for a size below 1
-	return &Cache{tasks}
+	return &Cache{families, tasks}
 }
 
 // Task returns the solved task of a trace that has a family.
 func (c *Cache) Task(t *trace.Trace) (*mechanisms.Task, error) {
-	key := t.Family + string(t.Task)
+	key := fmt.Sprint(t.Family, " ", t.FamilyVersion) + string(t.Task)
 	if task, ok := c.tasks.Get(key); ok {
 		return task, nil
 	}
-	family, err := catalogue.Lookup(t.Family)
+	family, err := c.families.Find(t.Family, t.FamilyVersion)
 	if err != nil {
 		return nil, err
 	}

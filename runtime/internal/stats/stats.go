@@ -9,6 +9,7 @@ import (
 
 	"github.com/orrery/orrery/internal/jsontext"
 	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/internal/tracefile"
 	"github.com/orrery/orrery/runtime/trace"
 )
 
@@ -17,6 +18,7 @@ const resamples = 2000
 
 // A Sample is what statistics need of one episode.
 type Sample struct {
+	// Family is the bundle's name for a listed task.
 	Family, Player, Bundle string
 	View                   mechanisms.View
 	// Task identifies the task, whichever bundle played it.
@@ -25,6 +27,8 @@ type Sample struct {
 	Reward, Score float64
 	Steps, Faults int
 	Tokens        int64
+	// CheckerFault is set if the reward is 0 because checking failed.
+	CheckerFault bool
 }
 
 // Of returns a trace's sample, if it has a reward.
@@ -32,15 +36,23 @@ func Of(t *trace.Trace) (Sample, bool) {
 	if t.Reward == nil || t.Score == nil {
 		return Sample{}, false
 	}
-	sum := sha256.Sum256(jsontext.Canonical(t.Task))
+	sum := sha256.Sum256(append(jsontext.Canonical(t.Task), t.Base...))
 	s := Sample{
-		Family: t.Family, Player: Player(t), Bundle: t.Bundle, View: t.View, Task: string(sum[:16]),
+		Family: Family(t), CheckerFault: t.Fault != "", Player: Player(t), Bundle: t.Bundle, View: t.View, Task: string(sum[:16]),
 		Reward: *t.Reward, Score: *t.Score, Steps: len(t.Steps), Faults: t.Faults, Tokens: t.Tokens.Input + t.Tokens.Output,
 	}
 	if t.Seed != nil {
 		s.Seed = *t.Seed
 	}
 	return s, true
+}
+
+// Family names what an episode's figures are counted under.
+func Family(t *trace.Trace) string {
+	if t.TaskID == "" {
+		return t.Family
+	}
+	return cmp.Or(t.Name, fmt.Sprintf("%.12s", t.Bundle))
 }
 
 // Player names who played an episode.
@@ -54,7 +66,7 @@ func Player(t *trace.Trace) string {
 // Read returns the samples in a trace file.
 func Read(path string) ([]Sample, error) {
 	var samples []Sample
-	for t, err := range trace.Open(path) {
+	for t, err := range tracefile.Distinct(path) {
 		if err != nil {
 			return nil, err
 		}
@@ -149,6 +161,8 @@ type Summary struct {
 	Steps  float64  `json:"steps"`
 	Tokens float64  `json:"tokens"`
 	Faults int      `json:"faults"`
+	// CheckerFaults counts the episodes that scored 0 because checking failed.
+	CheckerFaults int `json:"checker_faults,omitempty"`
 }
 
 // Summarise describes samples, of which there must be at least one.
@@ -165,7 +179,9 @@ func Summarise(samples []Sample) Summary {
 		Tokens: Mean(samples, func(s Sample) float64 { return float64(s.Tokens) }),
 	}
 	for _, s := range samples {
-		sum.Faults += s.Faults
+		if sum.Faults += s.Faults; s.CheckerFault {
+			sum.CheckerFaults++
+		}
 	}
 	_, groups := Split(samples, func(s Sample) string { return s.Bundle + s.Task + string(s.View) })
 	repeated, equal := 0, 0

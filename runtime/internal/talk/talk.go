@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/orrery/orrery/internal/chat"
 	"github.com/orrery/orrery/runtime/episode"
@@ -42,12 +43,20 @@ type Model struct {
 // A World answers the latest call of a conversation, and says whether play is over.
 type World func(ctx context.Context, c *Conversation, call chat.ToolCall) (result string, done bool, err error)
 
-// Real is the world of an episode.
-func Real(ep *episode.Episode) World {
-	return func(ctx context.Context, _ *Conversation, call chat.ToolCall) (string, bool, error) {
+// PlayIn is [Conversation.Play] in a real episode. If that has a user, a reply with no
+// call is said to the user, so the tool that would do it is not offered.
+func (c *Conversation) PlayIn(ctx context.Context, ep *episode.Episode) error {
+	if ep.Listens() {
+		c.Tools = slices.DeleteFunc(c.Tools, func(t chat.Tool) bool { return t.Name == trace.SayTool })
+		c.say = func(ctx context.Context, words string) (string, bool, error) {
+			step, err := ep.Say(ctx, words, nil)
+			return step.Text(), ep.Done(), err
+		}
+	}
+	return c.Play(ctx, func(ctx context.Context, _ *Conversation, call chat.ToolCall) (string, bool, error) {
 		step, err := ep.Call(ctx, call.Function.Name, []byte(call.Function.Arguments))
 		return step.Text(), ep.Done(), err
-	}
+	})
 }
 
 // A Conversation is one attempt at an episode.
@@ -61,6 +70,8 @@ type Conversation struct {
 	// from is the oldest message, after the instruction, that is still sent.
 	from    int
 	written int
+	// say, if set, gives the user's answer to the model's words, and whether play is over.
+	say func(ctx context.Context, words string) (string, bool, error)
 }
 
 // Begin starts a conversation about an episode. Advice, if any, follows the instruction.
@@ -88,8 +99,10 @@ func (c *Conversation) Play(ctx context.Context, world World) error {
 		}
 		c.Messages = append(c.Messages, reply.Message)
 		if len(reply.Message.ToolCalls) == 0 {
-			c.Stop = c.whyNoCall(reply)
-			return nil
+			if more, err := c.speak(ctx, reply); !more {
+				return err
+			}
+			continue
 		}
 		over := false
 		for _, call := range reply.Message.ToolCalls {
@@ -105,6 +118,20 @@ func (c *Conversation) Play(ctx context.Context, world World) error {
 	}
 	c.Stop = TurnLimit
 	return nil
+}
+
+// speak handles a reply with no call, and reports whether play goes on.
+func (c *Conversation) speak(ctx context.Context, reply chat.Reply) (more bool, err error) {
+	words := reply.Message.Content
+	if why := c.whyNoCall(reply); why != NoCall || c.say == nil || strings.TrimSpace(words) == "" {
+		c.Stop = why
+		return false, nil
+	}
+	answer, done, err := c.say(ctx, words)
+	if err == nil && (answer != "" || !done) {
+		c.Messages = append(c.Messages, chat.User(answer))
+	}
+	return err == nil && !done, err
 }
 
 // stopIfFull makes a full context the model's own outcome, unless not even the

@@ -14,7 +14,6 @@ import (
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/runtime/episode"
-	"github.com/orrery/orrery/sandbox"
 )
 
 // The gates.
@@ -26,13 +25,26 @@ const (
 	Playable   = "playable"
 	Usable     = "usable"
 	Repeatable = "repeatable"
+	Solutions  = "solutions"
+	Checker    = "checker"
 )
 
 // freshTasks is how many tasks are drawn besides the pinned one.
 const freshTasks = 3
 
+// Options says how a guest is admitted.
+type Options struct {
+	// Seed chooses the fresh tasks and the samples.
+	Seed uint64
+	// Host gives the ceiling and the families. The limits are the bundle's own.
+	Host episode.Options
+	// Progress, if set, is told how many listed tasks have been played.
+	Progress func(done, total int)
+}
+
 // An examination is the admission of one guest.
 type examination struct {
+	Options
 	ctx    context.Context
 	bundle *bundle.Bundle
 	env    *episode.Environment
@@ -50,14 +62,19 @@ type examination struct {
 }
 
 // Admit puts a guest through the gates. Pinned is the solved task that the
-// contents hold, or nil for a plain tool bundle. The seed chooses the fresh tasks
-// and the samples. A guest that fails gets a [Failures], and a module that the
+// contents hold, or nil if they have no family.
+// A guest that fails gets a [Failures], and a module that the
 // sandbox does not take a [*sandbox.Refusal].
-func Admit(ctx context.Context, c bundle.Contents, pinned *mechanisms.Task, seed uint64) (bundle.Admission, error) {
+func (o Options) Admit(ctx context.Context, c bundle.Contents, pinned *mechanisms.Task) (bundle.Admission, error) {
 	// The draws do not depend on the guest, so a repair meets the tests that found the fault.
 	task := fmt.Sprintf("%x", sha256.Sum256(jsontext.Canonical(c.Task)))
-	x := &examination{ctx: ctx, bundle: &bundle.Bundle{Contents: c}, rand: mechanisms.NewRand("admission", task, seed), usage: newUsage()}
+	x := &examination{Options: o, ctx: ctx, bundle: &bundle.Bundle{Contents: c}, rand: mechanisms.NewRand("admission", task, o.Seed), usage: newUsage()}
 	return x.admit(pinned)
+}
+
+// Admit is [Options.Admit] with only a seed.
+func Admit(ctx context.Context, c bundle.Contents, pinned *mechanisms.Task, seed uint64) (bundle.Admission, error) {
+	return Options{Seed: seed}.Admit(ctx, c, pinned)
 }
 
 func (x *examination) admit(pinned *mechanisms.Task) (bundle.Admission, error) {
@@ -66,6 +83,9 @@ func (x *examination) admit(pinned *mechanisms.Task) (bundle.Admission, error) {
 	}
 	// A run admits thousands of modules, and plays none of them again.
 	defer x.guest.Module.Unload()
+	if x.bundle.Tasks != nil {
+		return x.admitListed()
+	}
 	if pinned == nil {
 		return x.admitPlain()
 	}
@@ -96,10 +116,10 @@ func passed(gate, format string, args ...any) bundle.Gate {
 }
 
 func (x *examination) load() (err error) {
-	if x.env, err = episode.Load(x.ctx, x.bundle, episode.Options{}); err != nil {
+	if x.env, err = episode.Load(x.ctx, x.bundle, x.Host); err != nil {
 		return err
 	}
-	if x.guest, err = abi.Load(x.ctx, x.bundle.Wasm, sandbox.Wazero, sandbox.Limits{}); err != nil {
+	if x.guest, err = abi.Load(x.ctx, x.bundle.Wasm, abi.Host{Runtime: x.Host.Runtime, Limits: x.env.Limits().Limits}); err != nil {
 		return err
 	}
 	x.manual, err = jsontext.Line(x.env.Tools(mechanisms.Hidden))

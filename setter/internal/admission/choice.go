@@ -65,9 +65,9 @@ func (x *examination) checkMovers() error {
 	forms := x.openings[0].task.Brief().Moves
 	for _, tool := range x.guest.Tools {
 		moves, called := x.driven[tool.Name]
-		untried := slices.ContainsFunc(forms, func(f mechanisms.MoveForm) bool { return string(f.Kind) == tool.Kind && !x.forms[f.Name] })
+		untried := slices.ContainsFunc(forms, func(f mechanisms.MoveForm) bool { return f.Kind == tool.Kind && !x.forms[f.Name] })
 		switch s := x.moved[tool.Name]; {
-		case moves || tool.Kind == "read":
+		case moves || tool.Kind == mechanisms.Read:
 		case s != nil && x.forms[s.past.steps[0].Move.Name]:
 			// No shorter play can fail this check, which takes all plays to make.
 			return Failures{fail(Faithful, "%s made the move %s, but the Driver never makes a move with it. "+

@@ -24,6 +24,8 @@ const (
 type Failure struct {
 	Gate    string `json:"gate"`
 	Message string `json:"message"`
+	// Task is the id of the listed task that failed, if one did.
+	Task string `json:"task,omitempty"`
 	// View is set if it was found in play. Seed drew that task, unless it is the pinned one.
 	View mechanisms.View `json:"view,omitempty"`
 	Seed *uint64         `json:"seed,omitempty"`

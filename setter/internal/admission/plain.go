@@ -2,17 +2,18 @@ package admission
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/orrery/orrery/internal/abi"
 	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/runtime/trace"
 )
 
-// admitPlain checks what applies to a guest with no family. A trap in one of its
-// tools is rolled back and costs no reward, so it is reported and not held against it.
+// admitPlain checks what applies to any guest with no family. A trap in one of its tools
+// is rolled back and costs no reward, so it is reported and not held against it.
 func (x *examination) admitPlain() (bundle.Admission, error) {
 	var traps []string
+	lost := ""
 	err := x.stages(func() error {
 		ep, err := x.env.Start(x.ctx, episode.Setup{})
 		if f, ok := blame(err); ok {
@@ -31,6 +32,11 @@ func (x *examination) admitPlain() (bundle.Admission, error) {
 				traps = append(traps, trap)
 			}
 		}
+		ended, err := x.sample.ep.Fork().Trace(x.ctx)
+		if err != nil {
+			return err
+		}
+		lost = ended.Fault
 		return x.checkRepeatable()
 	}, x.checkPortable)
 	if err != nil {
@@ -39,6 +45,9 @@ func (x *examination) admitPlain() (bundle.Admission, error) {
 	runs := passed(Runs, "it starts, and odd calls met no trap")
 	if traps != nil {
 		runs = passed(Runs, "it starts, but these calls trap and are rolled back: %s", list(traps))
+	}
+	if lost != "" {
+		runs.Detail += "; after those calls, " + clip(lost, 200)
 	}
 	return bundle.Admission{Gates: []bundle.Gate{
 		runs, passed(Usable, "its names and schemas are portable"), passed(Repeatable, "the interpreter gives the same digest"),
@@ -51,14 +60,15 @@ func (x *examination) tryPlainTool(tool abi.Tool) (trap string, err error) {
 	from := x.sample.ep
 	for _, arguments := range x.oddArguments(tool) {
 		try := from.Fork()
-		switch step, err := try.Call(x.ctx, tool.Name, arguments); {
+		step, err := try.Call(x.ctx, tool.Name, arguments)
+		switch handling, _ := step.Handling(); {
 		case err != nil:
 			return "", err
-		case strings.HasPrefix(step.Fault, brokenRule):
+		case handling == trace.BrokeRule:
 			return "", fail(Runs, "%s asks for a move, and a guest with no family has no referee. Name the family that it renders.", tool.Name)
-		case step.Fault != "":
+		case handling == trace.GuestFailed:
 			return fmt.Sprintf("%s %s (%s)", tool.Name, clip(string(arguments), 80), clip(step.Fault, 120)), nil
-		case step.Error == "" && x.sample.ep == from:
+		case step.Error == "" && x.sample.ep == from && !try.Done():
 			x.sample.ep = try
 		}
 	}

@@ -106,7 +106,7 @@ func (o *opening) unseenChange(field mechanisms.Field, samples int) (string, err
 
 func (o *opening) looksDifferent(public []byte) (bool, error) {
 	o.x.tally.varied++
-	instruction, started, err := o.x.guest.Start(o.x.ctx, public)
+	instruction, started, err := o.x.guest.Start(o.x.ctx, public, o.x.startBudget())
 	if _, faulted := blame(err); faulted {
 		return true, nil // the changed values need not be those of any task
 	}
@@ -117,12 +117,16 @@ func (o *opening) looksDifferent(public []byte) (bool, error) {
 	return differs, err
 }
 
+func (x *examination) startBudget() sandbox.Budget {
+	return sandbox.Budget{Fuel: x.env.Limits().StartFuel}
+}
+
 // replay makes recorded calls with the referee's replies scripted, until an answer
 // differs from the one recorded.
 func (x *examination) replay(state sandbox.State, steps []trace.Step) (_ sandbox.State, differs bool, _ error) {
 	for _, step := range steps {
-		if step.Fuel == 0 {
-			continue // the host refused it
+		if handling, _ := step.Handling(); handling == trace.ByHost {
+			continue
 		}
 		tool := slices.IndexFunc(x.guest.Tools, func(t abi.Tool) bool { return t.Name == step.Tool })
 		answer, err := x.guest.Call(x.ctx, state, tool, step.Arguments, func([]byte) ([]byte, error) {
@@ -233,7 +237,7 @@ func (x *examination) checkDisclosure(d disclosure, field mechanisms.Field) erro
 		}
 	}
 	steps, own := s.ep.Steps(), len(s.past.steps)
-	_, started, err := x.guest.Start(x.ctx, s.public)
+	_, started, err := x.guest.Start(x.ctx, s.public, x.startBudget())
 	if err != nil {
 		return err
 	}

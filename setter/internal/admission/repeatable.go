@@ -1,7 +1,9 @@
 package admission
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 
 	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/trace"
@@ -13,21 +15,33 @@ const shortReads, shortCalls = 3, 10
 
 // checkRepeatable plays a short episode on the compiler and on the interpreter.
 func (x *examination) checkRepeatable() error {
-	module, err := sandbox.Load(x.bundle.Wasm, sandbox.Interpreter, sandbox.Limits{})
+	interpreted, unload, err := x.interpreted()
 	if err != nil {
 		return err
 	}
-	defer module.Unload() // the environment shares its code
-	interpreted, err := episode.Load(x.ctx, x.bundle, episode.Options{Engine: sandbox.Interpreter})
-	if err != nil {
-		return err
-	}
+	defer unload()
 	steps, setup, reads := x.sample.ep.Steps(), episode.Setup{Task: x.sample.task}, 0
 	if x.sample.read != nil {
 		reads = x.sample.read.ep.Calls()
 	}
 	short := append(steps[:min(reads, shortReads)], steps[reads:min(len(steps), reads+shortCalls)]...)
 	return x.compare(x.env, interpreted, setup, short)
+}
+
+// interpreted returns the bundle on the second engine, and a function that frees its code.
+func (x *examination) interpreted() (_ *episode.Environment, unload func(), _ error) {
+	module, err := x.Host.Runtime.Load(x.bundle.Wasm, sandbox.Interpreter, x.env.Limits().Limits)
+	if err != nil {
+		return nil, nil, err
+	}
+	env, err := x.env.Twin(x.ctx, x.bundle, sandbox.Interpreter)
+	return env, module.Unload, err // the environment shares its code
+}
+
+// digestOf covers all that has happened in an episode, at no cost for checking it.
+func digestOf(ep *episode.Episode) (string, error) {
+	snapshot, err := ep.Snapshot()
+	return fmt.Sprintf("%x", sha256.Sum256(snapshot)), err
 }
 
 func (x *examination) compare(first, second *episode.Environment, setup episode.Setup, calls []trace.Step) error {
@@ -42,11 +56,11 @@ func (x *examination) compare(first, second *episode.Environment, setup episode.
 			_, callErr := ep.Call(x.ctx, call.Tool, call.Arguments)
 			err = errors.Join(err, callErr)
 		}
-		outcome, finishErr := ep.Finish(x.ctx)
-		if err := errors.Join(err, finishErr); err != nil {
+		digest, digestErr := digestOf(ep)
+		if err := errors.Join(err, digestErr); err != nil {
 			return err
 		}
-		digests[i] = outcome.Digest
+		digests[i] = digest
 	}
 	if digests[0] == digests[1] {
 		return nil

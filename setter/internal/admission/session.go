@@ -13,9 +13,6 @@ import (
 	"github.com/orrery/orrery/runtime/trace"
 )
 
-// brokenRule begins the fault of a step that broke a rule of moves.
-const brokenRule = "move: "
-
 // An opening is one task in one view.
 type opening struct {
 	x    *examination
@@ -234,11 +231,11 @@ func (s *session) checkSteps(steps ...trace.Step) error {
 	for _, step := range steps {
 		size := len(step.Result) + len(step.Error)
 		s.x.tally.longest = max(s.x.tally.longest, size)
-		switch rule, broken := strings.CutPrefix(step.Fault, brokenRule); {
-		case broken:
-			return fail(Faithful, "%s broke a rule of moves: %s.", step.Tool, clip(rule, mostTextShown))
-		case step.Fault != "":
-			return fail(Runs, "%s trapped (%s). Whatever its arguments and the state, a tool must return a result or an error.", step.Tool, clip(step.Fault, mostTextShown))
+		switch handling, detail := step.Handling(); {
+		case handling == trace.BrokeRule:
+			return fail(Faithful, "%s broke a rule of moves: %s.", step.Tool, clip(detail, mostTextShown))
+		case handling == trace.GuestFailed:
+			return fail(Runs, "%s trapped (%s). Whatever its arguments and the state, a tool must return a result or an error.", step.Tool, clip(detail, mostTextShown))
 		case size > mostResult:
 			return fail(Usable, "%s gave %d bytes, and the limit is %d. Give long lists in pages.", step.Tool, size, mostResult)
 		}

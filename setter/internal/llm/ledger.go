@@ -87,7 +87,7 @@ func openLedger(path string, cap float64) (*ledger, error) {
 		// Otherwise a killed run tore the last line, and its job's notes will supply it again.
 	}
 	// Lines will be appended, so the file must be UTF-8 and end with a whole one.
-	return l, files.Replace(l.path, func(w io.Writer) error {
+	return l, files.Replace(l.path, true, func(w io.Writer) error {
 		_, err := io.WriteString(w, whole.String())
 		return err
 	})
@@ -124,7 +124,7 @@ func (l *ledger) reserve(ctx context.Context, most float64) (release func(), err
 	defer l.mu.Unlock()
 	for l.cap > 0 && round(l.spent+l.held+most) > l.cap {
 		if round(l.spent+most) > l.cap {
-			return nil, fmt.Errorf("%w at the spending cap of %s: %s is spent, and the next request could cost up to %s; raise --max-cost to go on",
+			return nil, fmt.Errorf("%w at the spending cap of %s: %s is spent, and the next request could cost up to %s; raise the cap to go on",
 				job.ErrStopped, money(l.cap), money(l.spent), money(most))
 		}
 		settled := l.settled

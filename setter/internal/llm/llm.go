@@ -15,6 +15,7 @@ import (
 
 	"github.com/orrery/orrery/internal/chat"
 	"github.com/orrery/orrery/internal/jsontext"
+	"github.com/orrery/orrery/internal/setting"
 	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/runtime/model"
 	"github.com/orrery/orrery/setter/internal/job"
@@ -71,9 +72,9 @@ func New(o Options, ledgerPath string) (*Setter, error) {
 	switch extra := gjson.ParseBytes(o.Model.ExtraBody); {
 	case o.MaxCost == 0:
 	case o.InputPrice+o.OutputPrice == 0:
-		return nil, errors.New("a spending cap needs prices; give --input-price and --output-price")
+		return nil, setting.Error("a spending cap needs prices, of input and of output", "input-price", "output-price")
 	case extra.Get("max_tokens").Exists() || extra.Get("max_completion_tokens").Exists():
-		return nil, errors.New("a spending cap must know the token limit; give it with --max-tokens, not in the extra body")
+		return nil, setting.Error("a spending cap must know the token limit; give it as a setting, not in the extra body", "max-tokens")
 	}
 	ledger, err := openLedger(ledgerPath, o.MaxCost)
 	return &Setter{o, client, ledger}, err
@@ -133,7 +134,7 @@ func (s *Setter) write(ctx context.Context, j job.Job, judge job.Judge) (bundle.
 		}
 	}
 	if c.slip == cutOff {
-		c.slip += "; raise --max-tokens, or the server's context"
+		c.slip += "; raise the token limit, or the server's context"
 	}
 	return p, &job.Refusal{Reason: cmp.Or(c.slip, c.verdict)}
 }
@@ -159,7 +160,7 @@ func (s *Setter) buy(ctx context.Context, j job.Job, c conversation, notes []not
 	// A stop, unlike an error, lets the other jobs' replies arrive and be kept.
 	switch {
 	case errors.Is(err, chat.ErrTooLong):
-		return nil, fmt.Errorf("%w: %w; the prompt takes about %d tokens, besides --max-tokens", job.ErrStopped, err, size/bytesPerToken)
+		return nil, fmt.Errorf("%w: %w; the prompt takes about %d tokens, besides those of the reply", job.ErrStopped, err, size/bytesPerToken)
 	case err != nil && ctx.Err() == nil:
 		return nil, fmt.Errorf("%w: %w", job.ErrStopped, err)
 	case err != nil:

@@ -37,7 +37,7 @@ func guestOf(family string) (*template, error) {
 		return t.(*template), nil
 	}
 	if _, err := fs.Stat(guestFiles, "guests/"+family+"/main.go"); err != nil {
-		return nil, fmt.Errorf("the offline setter has no guest for the family %s; use --setter llm, or write one and build it", family)
+		return nil, fmt.Errorf("the offline setter has no guest for the family %s; use the LLM setter, or write one and build it", family)
 	}
 	m := merger{words: map[string]string{}, imports: map[string]bool{}, shared: map[string]bool{}, added: map[string]bool{}}
 	t, err := m.merge(family)

@@ -1,15 +1,18 @@
 package native
 
 import (
+	"cmp"
 	"encoding/json"
 	"hash/maphash"
 	"net/http"
 	"runtime"
+	"slices"
 	"sync"
 
 	"github.com/tidwall/gjson"
 
 	"github.com/orrery/orrery/internal/jsontext"
+	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/serve/internal/store"
 	"github.com/orrery/orrery/runtime/serve/internal/wire"
 )
@@ -18,11 +21,16 @@ const (
 	mostCalls = 10_000
 	// laneCalls is how many calls make another goroutine worth its start.
 	laneCalls = 32
+	// waitingLanes is how many calls of a batch may wait on a user model at once.
+	waitingLanes = 64
 )
 
 // A job is one call and, once it has run, its answer.
 type job struct {
 	episode, tool, arguments, requestID string
+	// say is set for words to the user, and answer if the caller plays that part.
+	say    *string
+	answer *episode.Answer
 
 	reply store.Reply
 	err   error
@@ -30,6 +38,7 @@ type job struct {
 
 func readJob(v gjson.Result) (j job) {
 	named := false
+	var say, user, done gjson.Result
 	v.ForEach(func(key, value gjson.Result) bool {
 		switch key.Str {
 		case "episode":
@@ -38,21 +47,46 @@ func readJob(v gjson.Result) (j job) {
 			j.tool, named = value.Str, value.Type == gjson.String
 		case "arguments":
 			j.arguments = value.Raw
+		case "say":
+			say = value
+		case "user":
+			user = value
+		case "done":
+			done = value
 		case "request_id":
 			j.requestID, j.err = wire.Label(key.Str, value)
 		default:
-			j.err = wire.UnknownKey(key.Str, "episode", "tool", "arguments", "request_id")
+			j.err = wire.UnknownKey(key.Str, "episode", "tool", "arguments", "say", "user", "done", "request_id")
 		}
 		return j.err == nil
 	})
-	if j.err == nil && !named {
-		j.err = store.Failf(store.Invalid, `a call is an object whose "tool" is a string`)
+	switch answered := user.Type == gjson.String; {
+	case j.err != nil, named && say.Type == gjson.Null && user.Type == gjson.Null && done.Type == gjson.Null:
+	case named || say.Type != gjson.String || !answered && user.Type != gjson.Null || !done.IsBool() && done.Type != gjson.Null:
+		j.err = store.Failf(store.Invalid, `a call is an object whose "tool" is a string, or whose "say" is one, with "user" and "done" if the caller answers it`)
+	default:
+		if j.say = new(say.Str); answered || done.Bool() {
+			j.answer = &episode.Answer{Text: user.Str, Ends: done.Bool()}
+		}
 	}
 	return j
 }
 
 func (j *job) run(e *store.Episode) {
+	if j.say != nil {
+		j.reply, j.err = e.Say(*j.say, j.answer, j.requestID)
+		return
+	}
 	j.reply, j.err = e.Call(j.tool, []byte(j.arguments), j.requestID)
+}
+
+// size is about the length of the reply.
+func (j *job) size() int {
+	size := 64 + len(j.reply.Result) + len(j.reply.Error)
+	if o := j.reply.Outcome; o != nil {
+		size += len(o.State) + len(o.Changes)
+	}
+	return size
 }
 
 func call(e *store.Episode, body gjson.Result) (any, error) {
@@ -63,18 +97,21 @@ func call(e *store.Episode, body gjson.Result) (any, error) {
 	return json.RawMessage(appendReply(nil, j.reply, true)), j.err
 }
 
-func (a api) batch(r *http.Request) (any, error) {
+func (a api) batch(w http.ResponseWriter, r *http.Request) {
+	hold := a.store.Hold()
+	defer hold.Release()
 	body, err := wire.Body(r)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		body, err = a.appendBatch(nil, body, hold)
 	}
-	replies, err := a.appendBatch(nil, body)
-	return json.RawMessage(replies), err
+	wire.Answer(w, json.RawMessage(body), err)
 }
 
 func (a api) socket(w http.ResponseWriter, r *http.Request) {
-	a.sockets.Serve(w, r, func(out, message []byte) []byte {
-		replies, err := a.appendBatch(out, message)
+	hold, sockets := a.store.Hold(), a.sockets
+	sockets.Sent = hold.Release
+	sockets.Serve(w, r, func(out, message []byte) []byte {
+		replies, err := a.appendBatch(out, message, hold)
 		if err != nil {
 			return wire.AppendFailure(out, err)
 		}
@@ -82,13 +119,20 @@ func (a api) socket(w http.ResponseWriter, r *http.Request) {
 	})
 }
 
-func (a api) appendBatch(out, message []byte) ([]byte, error) {
+func (a api) appendBatch(out, message []byte, hold *store.Hold) ([]byte, error) {
 	jobs, text, err := readBatch(message)
 	if err != nil {
 		return nil, err
 	}
-	a.runAll(jobs)
-	out = append(out, `{"replies":[`...)
+	a.runAll(jobs, hold)
+	size := 0
+	for i := range jobs {
+		size += jobs[i].size()
+	}
+	if text {
+		size *= 2
+	}
+	out = append(slices.Grow(out, size), `{"replies":[`...)
 	for i := range jobs {
 		if out = jsontext.Comma(out); jobs[i].err != nil {
 			out = wire.AppendFailure(out, jobs[i].err)
@@ -133,16 +177,30 @@ func readBatch(message []byte) (jobs []job, text bool, err error) {
 
 var laneSeed = maphash.MakeSeed()
 
-// runAll spreads the episodes over lanes. An episode has one lane, so its calls keep their order.
-func (a api) runAll(jobs []job) {
+// runAll spreads the episodes over lanes. An episode has one lane, so its calls keep their
+// order, and once one of them finds no room, none after it is made.
+func (a api) runAll(jobs []job, hold *store.Hold) {
 	lanes := uint64(max(1, min(runtime.GOMAXPROCS(0), len(jobs)/laneCalls)))
+	if a.store.User != nil {
+		lanes = uint64(max(1, min(waitingLanes, len(jobs))))
+	}
 	run := func(lane uint64) {
+		stalled := map[string]error{}
 		for i := range jobs {
-			if j := &jobs[i]; maphash.String(laneSeed, j.episode)%lanes == lane && j.err == nil {
-				var e *store.Episode
-				if e, j.err = a.store.Episode(j.episode); j.err == nil {
-					j.run(e)
-				}
+			j := &jobs[i]
+			if maphash.String(laneSeed, j.episode)%lanes != lane || j.err != nil {
+				continue
+			}
+			var e *store.Episode
+			if e, j.err = a.store.Episode(j.episode); j.err != nil {
+				continue
+			}
+			if j.err = cmp.Or(stalled[j.episode], hold.BatchRoom()); j.err == nil {
+				j.run(e)
+				hold.Add(j.size())
+			}
+			if j.err != nil && store.FailureOf(j.err).Code == store.Capacity {
+				stalled[j.episode] = j.err
 			}
 		}
 	}
@@ -159,6 +217,9 @@ func appendReply(b []byte, r store.Reply, text bool) []byte {
 		b = jsontext.AppendString(append(b, `{"error":`...), r.Error)
 	} else {
 		b = append(append(b, `{"result":`...), r.Result...)
+	}
+	if r.Spoken {
+		b = append(append(b, `,"user":`...), r.Result...)
 	}
 	if text {
 		b = jsontext.AppendString(append(b, `,"text":`...), r.Text())

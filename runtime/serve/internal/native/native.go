@@ -26,7 +26,6 @@ func Register(mux *http.ServeMux, s *store.Store, sockets wire.Sockets) {
 		"GET /v1/bundles/{bundle...}":          a.describe,
 		"POST /v1/episodes":                    a.start,
 		"POST /v1/restore":                     a.restore,
-		"POST /v1/calls":                       a.batch,
 		"GET /v1/episodes/{episode}":           a.of(status),
 		"DELETE /v1/episodes/{episode}":        a.of(release),
 		"POST /v1/episodes/{episode}/call":     a.of(call),
@@ -37,6 +36,7 @@ func Register(mux *http.ServeMux, s *store.Store, sockets wire.Sockets) {
 	} {
 		mux.Handle(pattern, handler)
 	}
+	mux.HandleFunc("POST /v1/calls", a.batch)
 	mux.HandleFunc("GET /v1/calls", a.socket)
 }
 
@@ -73,7 +73,11 @@ func (a api) describe(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.store.Bundle(r.PathValue("bundle"), view)
+	b, err := a.store.Bundle(r.PathValue("bundle"), view)
+	if err == nil {
+		b.Tasks, err = a.store.Tasks(b.ID)
+	}
+	return b, err
 }
 
 var startKeys = append(slices.Clone(wire.SetupKeys), "request_id")
@@ -131,7 +135,7 @@ func (a api) snapshot(e *store.Episode, _ gjson.Result) (any, error) {
 	const envelope = 512
 	text, err := e.Snapshot()
 	if int64(len(text)+envelope) > a.sockets.Message {
-		return nil, store.Failf(store.TooLarge, "the snapshot has %d bytes, too many to restore under --max-body %d", len(text), a.sockets.Message)
+		return nil, store.Failf(store.TooLarge, "the snapshot has %d bytes, too many to restore in a request of at most %d", len(text), a.sockets.Message)
 	}
 	return wire.Object{"snapshot": text}, err
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/orrery/orrery/internal/jsontext"
 	"github.com/orrery/orrery/runtime/serve/internal/store"
 	"github.com/orrery/orrery/runtime/serve/internal/wire"
+	"github.com/orrery/orrery/runtime/trace"
 )
 
 // The cookie holds the episode's ID, a dot, and how many replies led up to it.
@@ -174,7 +175,10 @@ func verify(e *store.Episode, request gjson.Result) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	added := wire.Object{"reward": o.Reward, "mask_sample": o.Expired || o.Reward == nil, "orrery": o}
+	added := wire.Object{"reward": o.Reward, "mask_sample": o.Reward == nil || o.Refused > 0, "orrery": o}
+	if o.End == trace.CutOff {
+		added["reward"] = 0 // Gym insists on a number, and the mask keeps it out of every mean
+	}
 	reply := []byte("{")
 	request.ForEach(func(key, value gjson.Result) bool {
 		if _, replaced := added[key.Str]; !replaced {

@@ -71,7 +71,7 @@ func (srv *server) share(s *session, requestID string) (*session, error) {
 		return first, nil
 	}
 	if len(srv.sessions) >= srv.store.Episodes && !srv.dropEnded() {
-		return nil, store.Failf(store.Capacity, "the server is at its limit of %d sessions; close some, or raise --max-episodes", srv.store.Episodes)
+		return nil, store.Failf(store.Capacity, "the server is at its limit of %d sessions; close some, or raise its limit on episodes", srv.store.Episodes)
 	}
 	s.id, s.createdBy = rand.Text(), requestID
 	srv.sessions[s.id] = s
@@ -171,7 +171,9 @@ func (srv *server) state(r *http.Request) (any, error) {
 func (srv *server) metadata(r *http.Request) (any, error) {
 	b, err := srv.store.Bundle(r.URL.Query().Get("bundle"), "")
 	about := "A plain tool bundle, served by Orrery."
-	if b.Family != "" {
+	if b.Listed {
+		about = "A task set, served by Orrery."
+	} else if b.Family != "" {
 		about = fmt.Sprintf("An Orrery environment of the %s family.", b.Family)
 	}
 	return wire.Object{"name": b.Name, "description": cmp.Or(b.Title, about), "version": b.ID}, err

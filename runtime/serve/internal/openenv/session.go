@@ -74,6 +74,9 @@ func (s *session) reset(data gjson.Result, requestID string) (wire.Object, error
 	d, err := s.episode.Opening()
 	// A model may be shown the whole observation, so all else goes in the metadata.
 	metadata := wire.Object{"trace": d.Trace, "bundle": d.Name}
+	if d.Task != "" {
+		metadata["task"] = d.Task
+	}
 	if s.id != "" {
 		metadata["session_id"] = s.id
 	}

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"encoding/json"
 	"fmt"
+	"strconv"
 
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/episode"
@@ -18,6 +19,11 @@ type Setup struct {
 	Seed   *uint64
 	View   mechanisms.View
 	State  json.RawMessage
+	// Task and Split choose among listed tasks.
+	Task, Split string
+	// Loose is set by a protocol whose rows hold keys of the trainer's own. Task and Split
+	// then mean nothing to a bundle that lists no tasks.
+	Loose bool
 	// Group and Policy are recorded in the trace.
 	Group, Policy string
 }
@@ -45,26 +51,30 @@ func (s *Store) Start(setup Setup, requestID string) (*Episode, error) {
 	if err != nil {
 		return nil, err
 	}
+	if setup.Loose && !f.Listed {
+		setup.Task, setup.Split = "", ""
+	}
 	task := hash(f.ID, f.Name, seedText(setup.Seed), cmp.Or(setup.View, mechanisms.Hidden), string(setup.State))
-	l := labels{f.ID, f.Name, cmp.Or(setup.Group, task), setup.Policy}
-	return s.begin(requestID, fmt.Sprint("start ", task, l), func() (*Episode, error) {
+	return s.begin(requestID, fmt.Sprintf("start %q", []string{task, setup.Task, setup.Split, setup.Group, setup.Policy}), func() (*Episode, error) {
 		env, err := s.load(f)
 		if err != nil {
 			return nil, err
 		}
-		play, err := env.Start(s.guests, episode.Setup{Seed: setup.Seed, View: setup.View, State: setup.State})
+		play, err := env.Start(s.guests, episode.Setup{Seed: setup.Seed, View: setup.View, State: setup.State, TaskID: setup.Task, Split: setup.Split})
 		if err != nil {
-			return nil, Failf(blame(env, setup, err), "%s: %v", f.Name, err)
+			return nil, Failf(blame(err), "%s: %v", f.Name, err)
 		}
-		return s.newEpisode(env, play, l), nil
+		if id := play.TaskID(); id != "" {
+			task = hash(f.ID, f.Name, strconv.Quote(id)) // however it was chosen
+		}
+		return s.newEpisode(env, play, labels{f.ID, f.Name, cmp.Or(setup.Group, task), setup.Policy}), nil
 	})
 }
 
 // blame says whose fault it is that an episode did not start.
-func blame(env *episode.Environment, setup Setup, err error) Code {
-	plain := env.Manifest().Family == ""
+func blame(err error) Code {
 	switch {
-	case setup.State != nil, plain && (setup.Seed != nil || cmp.Or(setup.View, mechanisms.Hidden) != mechanisms.Hidden):
+	case episode.IsBadSetup(err):
 		return Invalid
 	case episode.IsFault(err):
 		return BadBundle
@@ -133,6 +143,9 @@ func (s *Store) admit(requestID string, create func() (*Episode, error)) (*Episo
 	if s.closed.Load() {
 		err = errClosing
 	}
+	if err == nil && !e.charge(sizeOf(e.play), s.ledger.forStarts()) {
+		err = s.full()
+	}
 	if err != nil {
 		s.open--
 		return nil, err
@@ -150,21 +163,29 @@ func (s *Store) reserve() error {
 	switch {
 	case s.closed.Load():
 		return errClosing
+	case s.ledger.held.Load() > s.ledger.forStarts():
+		return s.full()
 	case s.open >= s.Episodes:
 		s.metrics.refused.Inc()
-		return Failf(Capacity, "the server is at its limit of %d open episodes; end some, or raise --max-episodes", s.Episodes)
+		return Failf(Capacity, "the server is at its limit of %d open episodes; end some, or raise the limit", s.Episodes)
 	}
 	s.open++
 	return nil
 }
 
 func (s *Store) newEpisode(env *episode.Environment, play *episode.Episode, l labels) *Episode {
-	e := &Episode{ID: rand.Text(), store: s, labels: l, view: play.View(), play: play, firstCalls: play.Calls()}
+	e := &Episode{ID: rand.Text(), store: s, labels: l, view: play.View(), task: play.TaskID(), play: play, firstCalls: play.Calls()}
+	play.SetUser(s.User)
 	// Traces and logs are passed around, so their ID must not open the episode.
 	e.TraceID = hash(e.ID)
 	e.past.Store(&past{env: env, instruction: play.Instruction()})
 	return e
 }
+
+// episodeOverhead is roughly what the server keeps of an episode beside its play.
+const episodeOverhead = 2 << 10
+
+func sizeOf(play *episode.Episode) int64 { return int64(play.Size()) + episodeOverhead }
 
 func seedText(seed *uint64) string {
 	if seed == nil {

@@ -13,14 +13,17 @@ import (
 
 // A Bundle is what can be said of a bundle without playing it.
 type Bundle struct {
-	Name    string           `json:"name"`
-	ID      string           `json:"id"`
-	Family  string           `json:"family"`
-	Title   string           `json:"title,omitempty"`
-	Size    mechanisms.Size  `json:"size,omitempty"`
-	Rules   mechanisms.Rules `json:"rules,omitempty"`
-	Tools   []episode.Tool   `json:"tools,omitempty"`
-	Failure *Failure         `json:"failure,omitempty"`
+	Name   string           `json:"name"`
+	ID     string           `json:"id"`
+	Family string           `json:"family"`
+	Title  string           `json:"title,omitempty"`
+	Size   mechanisms.Size  `json:"size,omitempty"`
+	Rules  mechanisms.Rules `json:"rules,omitempty"`
+	Tools  []episode.Tool   `json:"tools,omitempty"`
+	// Listed marks a bundle with a task set. Only the description of one bundle has its Tasks.
+	Listed  bool                 `json:"listed,omitempty"`
+	Tasks   []episode.ListedTask `json:"tasks,omitempty"`
+	Failure *Failure             `json:"failure,omitempty"`
 }
 
 // Count returns the number of bundles.
@@ -53,6 +56,19 @@ func (s *Store) Bundle(key string, view mechanisms.View) (Bundle, error) {
 	return s.withTools(f, view)
 }
 
+// Tasks returns the task set of a bundle, if it has one.
+func (s *Store) Tasks(key string) ([]episode.ListedTask, error) {
+	f, err := s.Find(key)
+	if err != nil {
+		return nil, err
+	}
+	env, err := s.load(f)
+	if err != nil {
+		return nil, err
+	}
+	return env.Tasks(), nil
+}
+
 // Bundles describes them all. Tools cost a compilation of each guest.
 func (s *Store) Bundles(ctx context.Context, view mechanisms.View, tools bool) (list []Bundle, err error) {
 	describe := withoutTools
@@ -79,9 +95,6 @@ func (s *Store) withTools(f bundle.File, view mechanisms.View) (_ Bundle, err er
 		return Bundle{}, err
 	}
 	b := describe(f, env.Manifest())
-	if b.Family == "" {
-		view = mechanisms.Hidden // a plain tool bundle has no other
-	}
 	b.Tools = env.Tools(view)
 	return b, nil
 }
@@ -95,5 +108,5 @@ func withoutTools(f bundle.File) (Bundle, error) {
 }
 
 func describe(f bundle.File, m bundle.Manifest) Bundle {
-	return Bundle{Name: f.Name, ID: f.ID, Family: m.Family, Title: m.Title, Size: m.Size, Rules: m.Rules}
+	return Bundle{Name: f.Name, ID: f.ID, Family: m.Family, Title: m.Title, Size: m.Size, Rules: m.Rules, Listed: f.Listed}
 }

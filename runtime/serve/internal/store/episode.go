@@ -2,6 +2,8 @@ package store
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 	"hash/maphash"
 	"strings"
 	"sync"
@@ -22,6 +24,7 @@ type Episode struct {
 	store      *Store
 	labels     labels
 	view       mechanisms.View
+	task       string
 	request    string
 	firstCalls int
 	idle       idle.Timer
@@ -33,6 +36,9 @@ type Episode struct {
 	play    *episode.Episode
 	outcome *Outcome
 	failure error
+	// held is what the ledger counts for it, and refused how many of its calls found no room.
+	held    int64
+	refused int
 }
 
 // A past is the bulky part of what outlives the play. The episode's lock guards it.
@@ -53,6 +59,8 @@ type remembered struct {
 type Reply struct {
 	Result json.RawMessage
 	Error  string
+	// Spoken marks the user's answer, which is the Result.
+	Spoken bool
 	// Outcome is set if the episode has ended.
 	Outcome *Outcome
 	// Repeated marks the answer to a retry.
@@ -69,6 +77,7 @@ type Description struct {
 	Bundle      string          `json:"bundle"`
 	Name        string          `json:"name"`
 	View        mechanisms.View `json:"view"`
+	Task        string          `json:"task,omitempty"`
 	Instruction string          `json:"instruction"`
 	Tools       []episode.Tool  `json:"tools"`
 	Calls       int             `json:"calls"`
@@ -81,7 +90,7 @@ func (e *Episode) Opening() (Description, error) {
 	if p == nil {
 		return Description{}, errGone
 	}
-	return Description{e.ID, e.TraceID, e.labels.Bundle, e.labels.Name, e.view, p.instruction, p.env.Tools(e.view), e.firstCalls, false}, nil
+	return Description{e.ID, e.TraceID, e.labels.Bundle, e.labels.Name, e.view, e.task, p.instruction, p.env.Tools(e.view), e.firstCalls, false}, nil
 }
 
 // Status returns the number of calls so far, and the outcome if the episode has ended.
@@ -103,6 +112,28 @@ var fingerprints = maphash.MakeSeed()
 // Call makes a tool call, or answers a repeated request ID from its first reply.
 // It keeps none of its arguments, which may be parts of a large request.
 func (e *Episode) Call(tool string, arguments []byte, requestID string) (Reply, error) {
+	return e.act(requestID, func() uint64 { return maphash.String(fingerprints, tool) + 3*maphash.Bytes(fingerprints, arguments) },
+		func(play *episode.Episode) (trace.Step, error) {
+			return play.Call(e.store.guests, strings.Clone(tool), arguments)
+		})
+}
+
+// Say is Call for words to the user, whose answer the caller may give.
+func (e *Episode) Say(words string, answer *episode.Answer, requestID string) (Reply, error) {
+	return e.act(requestID, func() uint64 { return maphash.String(fingerprints, fmt.Sprintf("%q %+v", words, answer)) },
+		func(play *episode.Episode) (trace.Step, error) {
+			step, err := play.Say(e.store.guests, words, answer)
+			if episode.IsBadSetup(err) || errors.Is(err, episode.ErrNoUser) {
+				err = Failf(Invalid, "%v", err)
+			}
+			return step, err
+		})
+}
+
+// An action takes one step. If it gives a [*Failure], the episode is as it was.
+type action func(*episode.Episode) (trace.Step, error)
+
+func (e *Episode) act(requestID string, fingerprint func() uint64, do action) (Reply, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.failure != nil {
@@ -112,7 +143,7 @@ func (e *Episode) Call(tool string, arguments []byte, requestID string) (Reply, 
 	p := e.past.Load()
 	var asked uint64
 	if requestID != "" && p != nil {
-		asked = maphash.String(fingerprints, tool) + 3*maphash.Bytes(fingerprints, arguments)
+		asked = fingerprint()
 		if first, ok := p.replies[requestID]; ok {
 			if first.asked != asked {
 				return Reply{}, ErrConflict
@@ -125,7 +156,7 @@ func (e *Episode) Call(tool string, arguments []byte, requestID string) (Reply, 
 	if e.play == nil {
 		return Reply{Error: "the episode is over", Outcome: e.outcome}, nil
 	}
-	reply, err := e.call(strings.Clone(tool), arguments)
+	reply, err := e.call(do)
 	if err == nil && requestID != "" {
 		if p.replies == nil {
 			p.replies = map[string]remembered{}
@@ -135,30 +166,44 @@ func (e *Episode) Call(tool string, arguments []byte, requestID string) (Reply, 
 	return reply, err
 }
 
-func (e *Episode) call(tool string, arguments []byte) (Reply, error) {
-	if e.store.closed.Load() {
+// call takes the step on a fork, since only then is it known whether there is room for it.
+func (e *Episode) call(do action) (Reply, error) {
+	s := e.store
+	if s.closed.Load() {
 		return Reply{}, errClosing
 	}
 	began := time.Now()
-	step, err := e.step(tool, arguments)
-	if err != nil {
+	next, step, err := e.try(do)
+	_, refused := errors.AsType[*Failure](err)
+	switch {
+	case refused:
+		return Reply{}, err
+	case err != nil && s.closed.Load():
+		return Reply{}, errClosing
+	case err != nil:
 		// Some clients show the error to the model and play on, so the episode must not reach a reward.
 		e.end(nil, err)
 		return Reply{}, e.failure
+	case !next.Done() && !e.charge(sizeOf(next), s.ledger.most):
+		e.refused++
+		return Reply{}, s.full()
 	}
-	e.store.metrics.called(&step, time.Since(began))
-	if e.play.Done() {
-		e.settle(false)
+	e.play = next
+	s.metrics.called(&step, time.Since(began))
+	if next.Done() {
+		e.settle()
 	}
 	if e.failure != nil {
 		return Reply{}, e.failure
 	}
-	return Reply{Result: step.Result, Error: step.Error, Outcome: e.outcome}, nil
+	return Reply{Result: step.Result, Error: step.Error, Spoken: step.User != nil, Outcome: e.outcome}, nil
 }
 
-func (e *Episode) step(tool string, arguments []byte) (_ trace.Step, err error) {
+func (e *Episode) try(do action) (next *episode.Episode, step trace.Step, err error) {
 	defer recovered(&err)
-	return e.play.Call(e.store.guests, tool, arguments)
+	next = e.play.Fork()
+	step, err = do(next)
+	return next, step, err
 }
 
 // whileOpen runs use under the lock, unless the episode has ended.

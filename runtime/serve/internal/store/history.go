@@ -39,5 +39,5 @@ func weight(e *Episode) int {
 	if e.outcome == nil {
 		return 1
 	}
-	return 1 + len(e.outcome.State)>>10
+	return 1 + (len(e.outcome.State)+len(e.outcome.Changes))>>10
 }

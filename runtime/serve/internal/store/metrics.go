@@ -29,13 +29,16 @@ func newMetrics(s *Store) *metrics {
 		defer s.mu.RUnlock()
 		return float64(s.open)
 	})
+	with.NewGaugeFunc(prometheus.GaugeOpts{Name: "orrery_held_bytes", Help: "Memory counted for open episodes and for requests under way."}, func() float64 {
+		return float64(s.ledger.held.Load())
+	})
 	return &metrics{
 		registry: registry,
 		started:  counter("orrery_episodes_started_total", "Episodes started, forked or restored."),
-		refused:  counter("orrery_episodes_refused_total", "Episodes refused at capacity."),
-		expired:  counter("orrery_episodes_expired_total", "Episodes settled for being idle."),
+		refused:  counter("orrery_episodes_refused_total", "Episodes and calls refused at capacity."),
+		expired:  counter("orrery_episodes_expired_total", "Episodes cut off for being idle."),
 		repeats:  counter("orrery_requests_repeated_total", "Retries answered from their first reply."),
-		faults:   counter("orrery_faults_total", "Calls in which a guest failed."),
+		faults:   counter("orrery_faults_total", "Calls in which a guest failed, and endings in which it or its checker did."),
 		ended: with.NewCounterVec(prometheus.CounterOpts{
 			Name: "orrery_episodes_ended_total", Help: "Episodes ended, by their end or by host_failure.",
 		}, []string{"end"}),
@@ -65,6 +68,9 @@ func (m *metrics) settled(o *Outcome) {
 		return
 	}
 	m.ended.WithLabelValues(string(o.End)).Inc()
+	if o.Fault != "" {
+		m.faults.Inc()
+	}
 	if o.Expired {
 		m.expired.Inc()
 	}

@@ -1,113 +1,67 @@
 package store
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
-	"io"
-	"os"
-	"path/filepath"
+	"fmt"
+	"log/slog"
 	"sync"
 
-	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/jsontext"
+	"github.com/orrery/orrery/runtime/internal/tracefile"
 	"github.com/orrery/orrery/runtime/trace"
 )
 
-// A recorder appends to a trace file. It has no buffer, so a killed server loses no
-// finished episode. A nil recorder records nothing.
+// A recorder writes each ended episode to the trace file. A nil recorder records nothing.
 type recorder struct {
+	path string
+	log  *slog.Logger
+
 	mu   sync.Mutex
-	file *os.File
+	file *tracefile.Appender
 	// lost is the first failure to write.
 	lost error
 }
 
-func openRecorder(path string) (*recorder, error) {
+func openRecorder(path string, log *slog.Logger) (*recorder, error) {
 	if path == "" {
 		return nil, nil
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return nil, files.Named(path, err)
-	}
-	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o666)
+	file, err := tracefile.Join(path)
 	if err != nil {
-		return nil, files.Named(path, err)
+		return nil, err
 	}
-	if err := prepare(f); err != nil {
-		f.Close()
-		return nil, files.Named(path, err)
-	}
-	return &recorder{file: f}, nil
-}
-
-// prepare refuses a file that holds anything but traces, and drops the torn line
-// that a full disk or a kill may have left.
-func prepare(f *os.File) error {
-	info, err := f.Stat()
-	if err != nil || info.Size() == 0 {
-		return err
-	}
-	start, last, err := lastLine(f, info.Size())
-	if err != nil {
-		return err
-	}
-	if len(last) > 0 && !json.Valid(last) && opensTrace(last) {
-		if err := f.Truncate(start); err != nil {
-			return err
-		}
-		return prepare(f)
-	}
-	for _, err := range trace.Read(io.NewSectionReader(f, 0, info.Size())) {
-		if err != nil {
-			return errors.New("it is not a trace file, so nothing will be added to it; choose another path")
-		}
-		break
-	}
-	if len(last) > 0 {
-		_, err = f.WriteString("\n")
-	}
-	return err
-}
-
-func opensTrace(line []byte) bool {
-	opening := []byte(`{"format":1,"abi":`)
-	return bytes.HasPrefix(line, opening) || bytes.HasPrefix(opening, line)
-}
-
-// lastLine returns what follows the last newline, and where it starts.
-func lastLine(f *os.File, size int64) (start int64, line []byte, err error) {
-	for length := int64(4096); ; length *= 4 {
-		tail := make([]byte, min(length, size))
-		if _, err := f.ReadAt(tail, size-int64(len(tail))); err != nil {
-			return 0, nil, err
-		}
-		if i := bytes.LastIndexByte(tail, '\n'); i >= 0 || length >= size {
-			return size - int64(len(tail[i+1:])), tail[i+1:], nil
-		}
-	}
+	return &recorder{path: path, log: log, file: file}, nil
 }
 
 func (r *recorder) write(t *trace.Trace) error {
 	if r == nil {
 		return nil
 	}
+	// Encoding under the lock keeps one line in memory, however many episodes end at once.
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	line, err := jsontext.Line(t)
+	if err == nil {
+		err = r.file.Append(line)
+	}
+	if errors.Is(err, tracefile.ErrGone) {
+		err = r.beginAgain(line)
+	}
+	r.lost = cmp.Or(r.lost, err)
+	return err
+}
+
+// beginAgain goes on in a new file of the same name, as rotating a log expects.
+func (r *recorder) beginAgain(line []byte) error {
+	r.log.Error("the trace file was deleted, moved or cut short; later episodes go to a new one", "traces", r.path)
+	file, err := tracefile.Join(r.path)
 	if err != nil {
 		return err
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	n, err := r.file.Write(line)
-	if err != nil {
-		r.lost = cmp.Or(r.lost, err)
-		// The disk may have room again later, and a torn line would hide all that follow it.
-		if info, err := r.file.Stat(); err == nil && n > 0 {
-			_ = r.file.Truncate(info.Size() - int64(n))
-		}
-	}
-	return err
+	_ = r.file.Close() // it would say again that the file has gone
+	r.file = file
+	return file.Append(line)
 }
 
 func (r *recorder) close() error {
@@ -116,6 +70,8 @@ func (r *recorder) close() error {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	_ = r.file.Sync() // a pipe has no use for it, and says so
-	return errors.Join(r.lost, r.file.Close())
+	if err := errors.Join(r.lost, r.file.Close()); err != nil {
+		return fmt.Errorf("not every episode was recorded: %w", err)
+	}
+	return nil
 }

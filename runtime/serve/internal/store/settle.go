@@ -1,6 +1,9 @@
 package store
 
 import (
+	"errors"
+
+	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/trace"
 )
 
@@ -13,19 +16,35 @@ type Outcome struct {
 	Trace string `json:"trace"`
 	Calls int    `json:"calls"`
 	trace.Outcome
-	// Expired marks an episode that was settled for being idle.
+	// Expired marks an episode that was cut off for being idle.
 	Expired bool `json:"expired,omitempty"`
+	// Refused counts the calls that found the server full. A client that shows failures to its
+	// model, and does not send such a call again, should mask the sample.
+	Refused int `json:"refused_at_capacity,omitempty"`
 }
+
+// Why a server cuts an episode off.
+const (
+	expired  = "expired"
+	shutdown = "shutdown"
+)
 
 // Finish ends the episode, as quitting if it is open, and returns its outcome. It
 // may be repeated.
-func (e *Episode) Finish() (*Outcome, error) { return e.finish(false) }
+func (e *Episode) Finish() (*Outcome, error) { return e.finish("") }
 
-func (e *Episode) finish(expired bool) (*Outcome, error) {
+// finish cuts an open episode off if there is a cause, or if the store has closed.
+func (e *Episode) finish(cause string) (*Outcome, error) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	if e.store.closed.Load() {
+		cause = shutdown
+	}
 	if e.play != nil {
-		e.settle(expired)
+		if cause != "" {
+			e.play.CutOff(cause)
+		}
+		e.settle()
 	}
 	if e.failure != nil {
 		return nil, e.failure
@@ -41,17 +60,26 @@ func (e *Episode) Close() {
 	e.store.ended.free(e)
 }
 
-// Expire finishes an episode that has been idle for too long.
-func (e *Episode) Expire() { _, _ = e.finish(true) }
+// Shut cuts off an open episode because its server is stopping, and returns the outcome as recorded.
+func (e *Episode) Shut() (*Outcome, error) {
+	_, err := e.finish(shutdown)
+	if errors.Is(err, errClosing) {
+		return e.outcome, nil
+	}
+	return e.outcome, err
+}
+
+// Expire cuts off an episode that has been idle for too long.
+func (e *Episode) Expire() { _, _ = e.finish(expired) }
 
 // Trace returns the record of an episode that has ended. Do not change it.
 func (e *Episode) Trace() (*trace.Trace, error) {
 	_, outcome, err := e.Status()
 	p := e.past.Load()
 	switch {
-	case err != nil:
+	case err != nil && (p == nil || p.trace == nil):
 		return nil, err
-	case outcome == nil:
+	case err == nil && outcome == nil:
 		return nil, Failf(NotEnded, "a trace holds the hidden values, so it is given only after the end; ask for the outcome first")
 	case p == nil:
 		return nil, errGone
@@ -61,37 +89,46 @@ func (e *Episode) Trace() (*trace.Trace, error) {
 
 // settle ends an open episode. Its trace is written before anyone learns its
 // outcome, so no reward is ever paid for an episode that was not recorded.
-func (e *Episode) settle(expired bool) {
+func (e *Episode) settle() {
 	s := e.store
-	t, err := e.record()
+	t, whole, err := e.record()
 	if err != nil {
 		e.end(nil, err)
 		return
 	}
-	o := &Outcome{Trace: t.ID, Calls: len(t.Steps), Outcome: t.Outcome, Expired: expired}
+	// Some protocols put the outcome where a model can read it.
+	o := &Outcome{Trace: t.ID, Calls: len(t.Steps), Outcome: whole.Withheld(), Expired: t.Cause == expired, Refused: e.refused}
 	if s.Unclipped {
 		o.Reward = o.Score
 	}
 	p := e.past.Load()
-	p.trace, p.bytes = t, len(t.Task)+len(p.instruction)
+	p.trace, p.bytes = t, len(t.Task)+len(t.State)+len(t.Changes)+len(p.instruction)
 	for i := range t.Steps {
 		step := &t.Steps[i]
 		p.bytes += stepOverhead + len(step.Arguments) + len(step.Result) + len(step.Error) + len(step.Fault)
 	}
-	if s.closed.Load() && o.End == trace.Quit {
+	switch {
+	case t.Cause == shutdown:
 		e.failure = errClosing
+	case t.Fault != "" && t.Reward == nil:
+		e.failure = Failf(BadBundle, "the episode has no final state, and its trace %s says so: %s", t.ID, t.Fault)
+	}
+	if t.Fault != "" {
+		s.Log.Warn("an episode could not be checked", "trace", t.ID, "bundle", t.Name, "fault", t.Fault)
 	}
 	e.end(o, nil)
 }
 
-func (e *Episode) record() (_ *trace.Trace, err error) {
+// record writes the trace. The whole outcome also has the final state that a trace may leave out.
+func (e *Episode) record() (_ *trace.Trace, whole trace.Outcome, err error) {
 	defer recovered(&err)
 	t, err := e.play.Trace(e.store.guests)
 	if err != nil {
-		return nil, err
+		return nil, whole, err
 	}
+	whole, _ = e.play.Finish(e.store.guests) // any fault is the one in the trace
 	t.ID, t.Group, t.Name, t.Policy = e.TraceID, e.labels.Group, e.labels.Name, e.labels.Policy
-	return t, e.store.recorder.write(t)
+	return t, whole, e.store.recorder.write(t)
 }
 
 // end closes the play with an outcome, or with a failure of the host.
@@ -99,7 +136,11 @@ func (e *Episode) end(o *Outcome, cause error) {
 	s := e.store
 	e.idle.Stop()
 	e.play, e.outcome = nil, o
+	e.charge(0, 0)
 	switch {
+	case errors.Is(cause, episode.ErrNoUser):
+		e.failure = Failf(Host, "the agent spoke to the user, and the server has no user model, so the episode has no reward")
+		s.Log.Error("an episode failed", "trace", e.TraceID, "bundle", e.labels.Name, "error", cause)
 	case cause != nil:
 		// The cause may name a move, and some clients show this to the model.
 		e.failure = Failf(Host, "the host failed, so the episode has no reward; the server's log has the cause under trace %s", e.TraceID)

@@ -42,7 +42,14 @@ func newSealer(secret string) (cipher.AEAD, error) {
 // Snapshot returns an open episode as text that can be neither read nor changed without the key.
 func (e *Episode) Snapshot() (string, error) {
 	var snapshot []byte
+	hold := e.store.Hold()
+	defer hold.Release()
 	err := e.whileOpen(func() (err error) {
+		// Writing, sealing and spelling it each make a copy.
+		hold.Add(int(e.held))
+		if err := hold.Room(); err != nil {
+			return err
+		}
 		snapshot, err = e.play.Snapshot()
 		return err
 	})

@@ -3,6 +3,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"crypto/cipher"
 	"log/slog"
@@ -25,13 +26,16 @@ const (
 	keptPasts = 128 << 20
 )
 
-// Config describes a store. Only Traces and SnapshotKey may be left empty.
+// Config describes a store. Only Traces, SnapshotKey and User may be left empty.
 type Config struct {
 	Bundles string
 	Sandbox episode.Options
 	// Episodes is the most that may be open at once.
 	Episodes int
-	Idle     time.Duration
+	// Memory bounds the bytes of the whole server.
+	Memory int64
+	Idle   time.Duration
+	User   episode.User
 	// Unclipped gives the score as the reward.
 	Unclipped   bool
 	Traces      string
@@ -50,7 +54,11 @@ type Store struct {
 	recorder *recorder
 	sealer   cipher.AEAD
 	metrics  *metrics
+	ledger   ledger
 	closed   atomic.Bool
+	// closing ends when the store closes, so that no call waits on a user model past that.
+	closing context.Context
+	close   context.CancelFunc
 
 	mu       sync.RWMutex // taken after any episode's
 	episodes map[string]*Episode
@@ -63,7 +71,13 @@ type Store struct {
 // every episode that is then called fails. To stop in good order, use [Store.Close].
 func Open(ctx context.Context, c Config) (*Store, error) {
 	s := &Store{Config: c, guests: ctx, episodes: map[string]*Episode{}, requests: map[string]*request{}}
-	s.ended = history{mostOutcomes: max(c.Episodes, keptOutcomes), mostBytes: keptPasts}
+	forEnded := int(c.Memory / endedShare)
+	s.ended = history{mostOutcomes: min(max(c.Episodes, keptOutcomes), forEnded>>10), mostBytes: min(keptPasts, forEnded)}
+	s.ledger.most = c.Memory / heldShare
+	s.Sandbox.Runtime = cmp.Or(c.Sandbox.Runtime, runtimeFor(c.Memory))
+	if s.closing, s.close = context.WithCancel(context.Background()); c.User != nil {
+		s.User = untilClosed{c.User, s.closing}
+	}
 	s.metrics = newMetrics(s)
 	var err error
 	if s.sealer, err = newSealer(c.SnapshotKey); err != nil {
@@ -75,11 +89,11 @@ func Open(ctx context.Context, c Config) (*Store, error) {
 	s.first = s.library.Files()[0].Name
 	// A folder's bundles are loaded as they are asked for, and one that is bad spoils no other.
 	if s.Count() == 1 {
-		if _, err := s.library.Load(ctx, s.first, c.Sandbox); err != nil {
+		if _, err := s.library.Load(ctx, s.first, s.Sandbox); err != nil {
 			return nil, err
 		}
 	}
-	if s.recorder, err = openRecorder(c.Traces); err != nil {
+	if s.recorder, err = openRecorder(c.Traces, c.Log); err != nil {
 		return nil, err
 	}
 	return s, nil
@@ -96,11 +110,22 @@ func (s *Store) Episode(id string) (*Episode, error) {
 	return e, nil
 }
 
-// Close refuses further work, and settles and records the open episodes. Their
+// untilClosed gives up on a user's answer when the store closes.
+type untilClosed struct {
+	episode.User
+	closing context.Context
+}
+
+func (u untilClosed) Answer(_ context.Context, brief string, said []string) (episode.Answer, error) {
+	return u.User.Answer(u.closing, brief, said)
+}
+
+// Close refuses further work, and cuts off and records the open episodes. Their
 // clients get a failure, since the stop was not the agent's doing.
 func (s *Store) Close() error {
 	s.mu.Lock()
 	s.closed.Store(true)
+	s.close()
 	all, open := slices.Collect(maps.Values(s.episodes)), s.open
 	s.mu.Unlock()
 	s.Log.Info("stopping", "open_episodes", open)

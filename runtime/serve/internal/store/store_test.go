@@ -12,7 +12,7 @@ import (
 
 func open(t *testing.T) *Store {
 	path := testbundle.Write(t, t.TempDir(), "knapsack", testbundle.Unruly(t))
-	return testenv.Must(Open(t.Context(), Config{Bundles: path, Episodes: 10, Idle: time.Hour, Log: slog.New(slog.DiscardHandler)}))(t)
+	return testenv.Must(Open(t.Context(), Config{Bundles: path, Episodes: 10, Memory: 1 << 30, Idle: time.Hour, Log: slog.New(slog.DiscardHandler)}))(t)
 }
 
 func wantCode(t *testing.T, err error, code Code) {

@@ -36,6 +36,9 @@ func Body(r *http.Request) ([]byte, error) {
 	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
 		return nil, TooLarge(large.Limit)
 	}
+	if full, ok := errors.AsType[*store.Failure](err); ok {
+		return nil, full
+	}
 	if err != nil {
 		return nil, store.Failf(store.Invalid, "the request was cut short: %v", err)
 	}
@@ -44,7 +47,7 @@ func Body(r *http.Request) ([]byte, error) {
 
 // TooLarge is the failure of a request past the limit.
 func TooLarge(limit int64) error {
-	return store.Failf(store.TooLarge, "the request is larger than the limit of %d bytes; see --max-body", limit)
+	return store.Failf(store.TooLarge, "the request is larger than the limit of %d bytes", limit)
 }
 
 // Read parses a request's body as an object.
@@ -153,7 +156,7 @@ func View(name string) (mechanisms.View, error) {
 }
 
 // SetupKeys are the keys that [Setup] reads.
-var SetupKeys = []string{"bundle", "seed", "view", "state", "group", "policy"}
+var SetupKeys = []string{"bundle", "seed", "view", "state", "task", "split", "group", "policy"}
 
 // Setup reads what an object asks to play, and takes the rest from base.
 func Setup(object gjson.Result, base store.Setup) (store.Setup, error) {
@@ -172,7 +175,7 @@ func Addressed(r *http.Request, protocol string) (store.Setup, error) {
 			return gjson.Result{Type: gjson.JSON, Raw: query.Get(key)}
 		}
 		return gjson.Result{Type: gjson.String, Str: query.Get(key)}
-	}, store.Setup{Policy: protocol})
+	}, store.Setup{Policy: protocol, Loose: true})
 }
 
 func setup(get func(key string) gjson.Result, s store.Setup) (_ store.Setup, err error) {
@@ -182,6 +185,11 @@ func setup(get func(key string) gjson.Result, s store.Setup) (_ store.Setup, err
 		return cmp.Or(text, otherwise)
 	}
 	s.Bundle, s.Group, s.Policy = label("bundle", s.Bundle), label("group", s.Group), label("policy", s.Policy)
+	// A trainer's row may hold a "task" of its own, of any shape.
+	if _, foreign := Label("task", get("task")); foreign == nil || !s.Loose {
+		s.Task = label("task", s.Task)
+	}
+	s.Split = label("split", s.Split)
 	if state := get("state"); state.Type != gjson.Null {
 		s.State = []byte(state.Raw)
 	}

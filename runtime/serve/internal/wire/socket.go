@@ -19,6 +19,8 @@ const pooledBytes = 1 << 20
 type Sockets struct {
 	Message int64
 	Idle    time.Duration
+	// Sent, if set, is called when a reply has been written, or never will be.
+	Sent func()
 }
 
 // Most sockets wait for a model most of the time, so they borrow buffers for one message.
@@ -51,13 +53,13 @@ func (s Sockets) Serve(w http.ResponseWriter, r *http.Request, answer Answerer) 
 	var timer idle.Timer
 	timer.Start(s.Idle, expire)
 	defer timer.Stop()
-	for exchange(conn, answer) {
+	for s.exchange(conn, answer) {
 		timer.Touch()
 	}
 	return ctx.Err() != nil && r.Context().Err() == nil
 }
 
-func exchange(conn *websocket.Conn, answer Answerer) (more bool) {
+func (s Sockets) exchange(conn *websocket.Conn, answer Answerer) (more bool) {
 	_, message, err := conn.Reader(context.Background())
 	if err != nil {
 		return false
@@ -68,6 +70,9 @@ func exchange(conn *websocket.Conn, answer Answerer) (more bool) {
 			buffers.Put(b)
 		}
 	}()
+	if s.Sent != nil {
+		defer s.Sent()
+	}
 	b.in.Reset()
 	if _, err := b.in.ReadFrom(message); err != nil {
 		return false

@@ -1,0 +1,118 @@
+// Package picks chooses the tasks of a run, so that a rollout and an export choose alike.
+package picks
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/orrery/orrery/internal/files"
+	"github.com/orrery/orrery/internal/taskset"
+	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/runtime/bundle"
+)
+
+// most bounds a run, whose plan is held in memory.
+const most = 10_000_000
+
+// A Choice says which tasks of each bundle to take. The zero value takes a family's pinned
+// task, and all that a task set lists.
+type Choice struct {
+	// Count is a number of fresh tasks, or of listed ones to sample, and Seed chooses them.
+	Count int
+	Seed  uint64
+	// Paired draws a bundle's tasks from its place in the folder instead of its ID.
+	Paired bool
+	// IDs and Split keep to those listed tasks, and so leave out bundles that list none.
+	IDs   []string
+	Split string
+}
+
+// A Pick is one task of one bundle. It is the pinned one if it has no Seed and no TaskID.
+type Pick struct {
+	File   *bundle.File
+	Seed   *uint64
+	TaskID string
+}
+
+// Seed returns the seed of a bundle's nth fresh task in a run. It is below 2^53.
+func Seed(run uint64, bundleID string, n int) uint64 {
+	return mechanisms.NewRand("rollout", run, bundleID, n).Seed()
+}
+
+// From returns the tasks in order of bundle. Each will be played the given number of times.
+func (c Choice) From(bundles []bundle.File, repeats int) (picks []Pick, err error) {
+	if c.Count < 0 || repeats < 1 {
+		return nil, errors.New("the numbers of tasks and repeats cannot be negative")
+	}
+	tooMany := fmt.Errorf("a run may have at most %d episodes", most)
+	if c.Count > most/repeats/len(bundles) {
+		return nil, tooMany
+	}
+	wanted, narrowed := map[string]bool{}, len(c.IDs) > 0 || c.Split != ""
+	for _, id := range c.IDs {
+		wanted[id] = false
+	}
+	for place := range bundles {
+		f := &bundles[place]
+		source := f.ID
+		if c.Paired {
+			source = fmt.Sprint(place)
+		}
+		switch {
+		case f.Listed:
+			if picks, err = c.appendListed(picks, f, source, wanted); err != nil {
+				return nil, err
+			}
+		case narrowed:
+		case c.Count == 0:
+			picks = append(picks, Pick{File: f})
+		default:
+			for n := range c.Count {
+				picks = append(picks, Pick{File: f, Seed: new(Seed(c.Seed, source, n))})
+			}
+		}
+		if len(picks) > most/repeats {
+			return nil, tooMany
+		}
+	}
+	within := ""
+	if c.Split != "" {
+		within = fmt.Sprintf(" in the split %.80q", c.Split)
+	}
+	if missing := slices.IndexFunc(c.IDs, func(id string) bool { return !wanted[id] }); missing >= 0 {
+		return nil, fmt.Errorf("no bundle lists a task %.80q%s", c.IDs[missing], within)
+	}
+	if picks == nil {
+		return nil, fmt.Errorf("no bundle lists a task%s", within)
+	}
+	return picks, nil
+}
+
+// appendListed marks in wanted the ids that it finds.
+func (c Choice) appendListed(picks []Pick, f *bundle.File, source string, wanted map[string]bool) ([]Pick, error) {
+	b, err := bundle.Open(f.Path)
+	if err != nil {
+		return nil, err
+	}
+	tasks, err := taskset.Parse("tasks.jsonl", b.Tasks)
+	if err != nil {
+		return nil, files.Named(f.Path, err)
+	}
+	var ids []string
+	for _, t := range tasks {
+		_, named := wanted[t.ID]
+		if (named || len(c.IDs) == 0) && (c.Split == "" || t.Split == c.Split) {
+			if ids = append(ids, t.ID); named {
+				wanted[t.ID] = true
+			}
+		}
+	}
+	order := mechanisms.NewRand("sample", c.Seed, source).Perm(len(ids))
+	for i, id := range ids {
+		if c.Count == 0 || order[i] < c.Count {
+			picks = append(picks, Pick{File: f, TaskID: id})
+		}
+	}
+	return picks, nil
+}
