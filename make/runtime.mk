@@ -17,7 +17,8 @@ interop-c: .tools/orrery
 	.tools/orrery replay .tools/tally.jsonl --bundles .tools/tally.orrery --engine all
 
 # Stored files replay where the compiler fuses multiply-adds, and on another processor
-# with no cgo. It needs an amd64 machine and qemu-user.
+# with no cgo, where the engines must also agree. It needs an amd64 machine and qemu-user.
 interop-processors:
 	GOAMD64=v3 go test -vet=off -count 1 -v -run StoredFiles ./runtime/episode
 	GOARCH=arm64 CGO_ENABLED=0 go test -vet=off -count 1 -v -run StoredFiles -exec qemu-aarch64 ./runtime/episode
+	GOARCH=arm64 CGO_ENABLED=0 go test -vet=off -count 1 -run 'Crowded|EnginesAgree|LargeMemory|AcrossRegions' -exec qemu-aarch64 ./sandbox

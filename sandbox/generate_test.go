@@ -187,7 +187,7 @@ func (g *generator) keep(types []wasm.Type) (b bytecode) {
 func (g *generator) value(t wasm.Type) bytecode {
 	g.depth++
 	defer func() { g.depth-- }()
-	kinds := 14
+	kinds := 15
 	if g.depth > 5 {
 		kinds = 3
 	}
@@ -208,6 +208,8 @@ func (g *generator) value(t wasm.Type) bytecode {
 		return g.block(wasm.FuncType{Results: []wasm.Type{t}})
 	case 7: // an address that is changed while it waits on the stack
 		return code(g.newAddress(), wasm.LocalSet, g.pointer(), g.value(t))
+	case 8: // more live values than a processor has registers
+		return crowded(t, 12+g.pick(24), g.local(t), g.numeric(t))
 	}
 	return g.numeric(t)
 }
@@ -220,6 +222,9 @@ func (g *generator) numeric(t wasm.Type) bytecode {
 		}
 	}
 	op := oneOf(g, ops...)
+	if divide := map[wasm.Type]wasm.Op{wasm.I32: wasm.I32DivS, wasm.I64: wasm.I64DivS}[t]; divide != 0 && g.pick(4) == 3 {
+		op = divide + wasm.Op(g.pick(4)) // these branch, to trap, in the midst of their work
+	}
 	arity, in, _ := decode.Numeric(op)
 	operands := g.values(slices.Repeat([]wasm.Type{in}, arity))
 	switch {
@@ -355,7 +360,11 @@ func (g *generator) statement() bytecode {
 			return code(wasm.Unreachable)
 		}
 		return code(g.value(wasm.I32), i32(1), wasm.I32And, wasm.MemoryGrow, 0, wasm.GlobalSet, 0)
-	case 14:
+	case 14: // with plain operands, since a call would empty the registers
+		g.depth += 5
+		defer func() { g.depth -= 5 }()
+		return code(g.address(), crowded(t, 12+g.pick(24), g.local(t), g.numeric(t)), wasm.I32Store+(wasm.I32-t), 0, 0)
+	case 15:
 		shape := wasm.FuncType{Params: g.someTypes(3), Results: g.someTypes(3)}
 		return code(g.block(shape), g.keep(shape.Results))
 	}

@@ -56,6 +56,9 @@ var hidings = func() (list []bytecode) {
 	)
 }()
 
+// The last so many hidings: use no list of offsets; take a length; call the host.
+const plainHidings, bulkHidings, hostHidings = 17, 7, 2
+
 var hiderLengths = []int{0, 1, 513, 514, 4096, 4610, 13_000}
 
 // hider returns a guest that writes wherever it might hide a write. Its status
@@ -92,12 +95,12 @@ func TestLargeMemoryEqualsBare(t *testing.T) {
 			meter.MaxMemory, meter.MaxMemory + 8191, 1 << 31, math.MaxUint32 - meter.MapSize + 1, math.MaxUint32,
 		} {
 			lengths := hiderLengths[:1]
-			if kind >= len(hidings)-7 {
+			if kind >= len(hidings)-bulkHidings {
 				lengths = hiderLengths
 			}
 			for _, n := range lengths {
 				req := Request{Op: uint32(kind), Tool: address, Input: input[:n]}
-				if kind == len(hidings)-1 || kind == len(hidings)-2 {
+				if kind >= len(hidings)-hostHidings {
 					req.Tool = min(address, size-uint32(n)) // the bare imports test no bounds
 				}
 				copy(bare.memory(), blank)
@@ -126,8 +129,8 @@ func hidingRequest(pages uint32) func(*rand.Rand) Request {
 		unit := uint32(1) << []int{9, 12, 12, 16, 18, meter.RegionShift}[r.IntN(6)]
 		address := unit*(1+r.Uint32N(max(1, pages*wasm.PageSize/unit))) - []uint32{0, 1, 7, 505, 513}[r.IntN(5)]
 		op := r.Uint32N(uint32(len(hidings))) + r.Uint32()*hiderSalt
-		if r.IntN(2) == 0 { // most of the first ones trap
-			op = uint32(len(hidings)-1-r.IntN(17)) + r.Uint32()*hiderSalt
+		if r.IntN(2) == 0 { // most of the others trap
+			op = uint32(len(hidings)-1-r.IntN(plainHidings)) + r.Uint32()*hiderSalt
 		}
 		if r.IntN(3) == 0 {
 			op += r.Uint32N(4) * hiderGrow

@@ -127,7 +127,7 @@ func checkEngines(t *testing.T, module []byte) {
 }
 
 func TestEnginesAgree(t *testing.T) {
-	forSeeds(t, 24, func(t *testing.T, module []byte, _ uint64) { checkEngines(t, module) })
+	forSeeds(t, 48, func(t *testing.T, module []byte, _ uint64) { checkEngines(t, module) })
 }
 
 // A freshModule makes a new instance for every call, and reads all of its memory afterwards.

@@ -146,6 +146,8 @@ func (f *function) instruction(at int, in *decode.Instr) {
 		f.constant(wasm.I32-(op-wasm.I32Const), uint64(in.Value))
 	case op == wasm.Misc:
 		f.misc(in)
+	case isRemainder(op):
+		f.remainder(at, op)
 	default:
 		f.op(op)
 		if in.LooseNaN {
