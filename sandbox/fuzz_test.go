@@ -58,19 +58,26 @@ func FuzzEngines(f *testing.F) {
 func FuzzRestore(f *testing.F) {
 	m := load(f, generate(seededChoices(1)), Wazero, generatedLimits)
 	s := first(f, m)
-	for turn := range 3 {
-		f.Add(must(s.MarshalBinary()))
-		s = must(m.Call(f.Context(), s, someRequest(turn))).State
+	base := s.AsBase()
+	for _, s := range []State{s, base} {
+		for turn := range 3 {
+			f.Add(must(s.MarshalBinary()))
+			s = must(m.Call(f.Context(), s, someRequest(turn))).State
+		}
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		s, err := m.Restore(data)
+		var over State
+		if bytes.HasPrefix(data, append([]byte(stateMagic), formatLayered)) {
+			over = base
+		}
+		s, err := m.RestoreOver(over, data)
 		if err != nil {
 			if !isRefusal(err) {
 				t.Fatal(err)
 			}
 			return
 		}
-		again := must(m.Restore(must(s.MarshalBinary())))
+		again := must(m.RestoreOver(over, must(s.MarshalBinary())))
 		if !bytes.Equal(memoryOf(s), memoryOf(again)) {
 			t.Fatal("saving changed the memory")
 		}

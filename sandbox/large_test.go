@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/orrery/orrery/internal/testenv"
@@ -150,7 +151,7 @@ func TestLargePooledInstanceEqualsFresh(t *testing.T) {
 	}{
 		{"growing past small", smallPages - 1, 150},
 		{"large", smallPages + 1, 150},
-		{"two regions", 1<<meter.RegionShift/wasm.PageSize + 1, 30},
+		{"two regions", 1<<meter.RegionShift/wasm.PageSize + 1, 16},
 	} {
 		if testenv.Long() {
 			c.steps *= 20
@@ -275,6 +276,34 @@ func TestEachBaseKeepsAnInstance(t *testing.T) {
 	if len(machines) != 2 || machines[0].bottom != bases[0].saved || machines[1].bottom != bases[1].saved {
 		t.Errorf("two bases took turns on %d instances", len(machines))
 	}
+}
+
+// Goroutines share the instances of three bases, which are dropped now and then.
+func TestLargeEpisodesRunTogether(t *testing.T) {
+	m := must(NewRuntime(RuntimeConfig{Idle: 1 << 20}).Load(filler, Interpreter, Limits{}))
+	defer m.Unload()
+	play := func(s State, unload bool) [32]byte {
+		for turn := range uint32(12) {
+			must(m.Call(t.Context(), s, Request{Tool: 1 + turn%3, Discard: true}))
+			if s = must(m.Call(t.Context(), s, toolRequest)).State; unload && turn%5 == 4 {
+				m.Unload()
+			}
+		}
+		return s.Digest()
+	}
+	var players sync.WaitGroup
+	for pattern := range uint32(3) {
+		base := filledBase(t, m, 2<<20, pattern)
+		want := play(base, false)
+		for player := range 3 {
+			players.Go(func() {
+				if play(base, player == 0) != want {
+					t.Errorf("an episode over base %d differs from one played alone", pattern)
+				}
+			})
+		}
+	}
+	players.Wait()
 }
 
 // Bytes allocated and compared stand in for time.

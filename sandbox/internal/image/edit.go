@@ -6,7 +6,7 @@ import "bytes"
 type editor struct {
 	Image
 	from   tree
-	copied bool // whether the top of the tree is the editor's own
+	copied bool // whether the list of regions is the editor's own
 }
 
 func (m Image) edit() editor { return editor{Image: m, from: m.tree} }
@@ -26,7 +26,7 @@ func (e *editor) put(i, first int, data []byte) {
 			continue
 		}
 		if floor == nil {
-			next, floor = *was, e.floor.span(i)
+			next, floor = *was, or(e.floor, &zeroTree).span(i)
 		}
 		if was[j] != nil && was[j] != floor[j] {
 			e.own -= BlockSize
@@ -37,7 +37,7 @@ func (e *editor) put(i, first int, data []byte) {
 		case floor[j] != nil && *now == *floor[j]:
 			next[j] = floor[j]
 		default:
-			next[j] = new(*now)
+			next[j] = (*block)(bytes.Clone(now[:])) // which, unlike new, does not clear it first
 			e.own += BlockSize
 		}
 	}
@@ -60,16 +60,19 @@ func (e *editor) put(i, first int, data []byte) {
 
 // slot returns the place of span i, in nodes that no other image has.
 func (e *editor) slot(i int) **span {
-	at := i / (fan * fan * fan)
-	if !e.copied || at >= len(e.tree) {
-		top := make(tree, max(at+1, len(e.tree)))
-		copy(top, e.tree)
-		e.tree, e.copied = top, true
-	}
 	wasRegion, wasGroup, wasPage := e.from.path(i)
-	floorRegion, floorGroup, floorPage := e.floor.path(i)
-	r := private(&e.tree[at], wasRegion, floorRegion, &e.own)
-	g := private(&r[i/(fan*fan)%fan], wasGroup, floorGroup, &e.own)
+	floorRegion, floorGroup, floorPage := or(e.floor, &zeroTree).path(i)
+	place := &e.tree.low
+	if i >= spansPerGroup {
+		at := i / spansPerRegion
+		if !e.copied || at >= len(e.tree.regions) {
+			regions := make([]*region, max(at+1, len(e.tree.regions)))
+			copy(regions, e.tree.regions)
+			e.tree.regions, e.copied = regions, true
+		}
+		place = &private(&e.tree.regions[at], wasRegion, floorRegion, &e.own)[i/spansPerGroup%fan]
+	}
+	g := private(place, wasGroup, floorGroup, &e.own)
 	p := private(&g[i/fan%fan], wasPage, floorPage, &e.own)
 	return &p[i%fan]
 }

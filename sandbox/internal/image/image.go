@@ -9,7 +9,7 @@ import "github.com/orrery/orrery/internal/wasm"
 type Image struct {
 	Pages uint32
 	tree  tree
-	floor tree
+	floor *tree
 	own   int
 }
 
@@ -25,14 +25,14 @@ func New(pages uint32, segments []wasm.Segment) Image {
 
 // AsFloor returns the same memory as its own floor, and so as the floor of
 // the images that are made from it.
-func (m Image) AsFloor() Image { return Image{Pages: m.Pages, tree: m.tree, floor: m.tree} }
+func (m Image) AsFloor() Image { return Image{Pages: m.Pages, tree: m.tree, floor: new(m.tree)} }
 
 // Own returns about the bytes of heap that the image does not share with its floor.
 func (m Image) Own() int { return m.own }
 
 // Size returns the bytes in the image's blocks, shared or not.
 func (m Image) Size() (n int) {
-	tree(nil).differences(m.tree, func(int, *block, *block) bool {
+	zeroTree.blockDifferences(&m.tree, func(int, *block, *block) bool {
 		n += BlockSize
 		return true
 	})
@@ -41,7 +41,7 @@ func (m Image) Size() (n int) {
 
 // Near reports whether two images share all but a number of blocks, and costs no more than that number.
 func (m Image) Near(other Image, blocks int) bool {
-	m.tree.differences(other.tree, func(int, *block, *block) bool {
+	m.tree.blockDifferences(&other.tree, func(int, *block, *block) bool {
 		blocks--
 		return blocks >= 0
 	})
@@ -62,7 +62,7 @@ func (m Image) Revert(memory []byte, dirty Dirty) {
 	dirty.each(memory, func(i, j int, data []byte) {
 		for s := m.tree.span(i); len(data) > 0; j, data = j+1, data[BlockSize:] {
 			if now, was := (*block)(data), s.block(j); *now != *was {
-				*now = *was
+				copy(data, was[:])
 			}
 		}
 	})
@@ -71,8 +71,13 @@ func (m Image) Revert(memory []byte, dirty Dirty) {
 // Replace makes a memory that holds m hold next, writing only the blocks
 // that the two do not share. The memory must be large enough for both.
 func (m Image) Replace(memory []byte, next Image) {
-	m.tree.differences(next.tree, func(address int, _, now *block) bool {
-		*(*block)(memory[address:]) = *now
+	m.tree.differences(&next.tree, func(address int, was, now *span) bool {
+		to := (*[spanSize]byte)(memory[address:])
+		for j := range now {
+			if was[j] != now[j] {
+				*(*block)(to[j*BlockSize:]) = *now.block(j)
+			}
+		}
 		return true
 	})
 }

@@ -13,7 +13,9 @@ const (
 	spanSize      = 1 << SpanShift
 	blocksPerSpan = spanSize / BlockSize
 
-	fan = 16 // children of a node above a span
+	fan            = 16 // children of a node above a span
+	spansPerGroup  = fan * fan
+	spansPerRegion = fan * spansPerGroup
 
 	// Bytes of heap, with 8-byte pointers.
 	spanCost = 8 * blocksPerSpan
@@ -22,8 +24,12 @@ const (
 
 // A tree indexes blocks by address. A nil or missing part is all zeros, and
 // no part changes once it is in an Image, so equal pointers mean equal bytes.
+type tree struct {
+	low     *group // the first, held here so that a small memory has a short path
+	regions []*region
+}
+
 type (
-	tree   []*region
 	region [fan]*group // 16 MiB
 	group  [fan]*page  // 1 MiB
 	page   [fan]*span  // 64 KiB
@@ -32,6 +38,7 @@ type (
 )
 
 var (
+	zeroTree   tree
 	zeroRegion region
 	zeroGroup  group
 	zeroPage   page
@@ -47,9 +54,9 @@ func or[T any](p, zero *T) *T {
 	return p
 }
 
-func (t tree) region(r int) *region {
-	if r < len(t) {
-		return or(t[r], &zeroRegion)
+func (t *tree) region(r int) *region {
+	if r < len(t.regions) {
+		return or(t.regions[r], &zeroRegion)
 	}
 	return &zeroRegion
 }
@@ -60,21 +67,27 @@ func (p *page) span(i int) *span     { return or(p[i%fan], &zeroSpan) }
 func (s *span) block(j int) *block   { return or(s[j], &zeroBlock) }
 
 // path returns the nodes that lead to span i.
-func (t tree) path(i int) (*region, *group, *page) {
-	r := t.region(i / (fan * fan * fan))
-	g := r.group(i / (fan * fan))
+func (t *tree) path(i int) (*region, *group, *page) {
+	r, g := &zeroRegion, or(t.low, &zeroGroup)
+	if i >= spansPerGroup {
+		r = t.region(i / spansPerRegion)
+		g = r.group(i / spansPerGroup)
+	}
 	return r, g, g.page(i / fan)
 }
 
-func (t tree) span(i int) *span {
+func (t *tree) span(i int) *span {
 	_, _, p := t.path(i)
 	return p.span(i)
 }
 
-// differences visits, in order of address, the blocks that two trees do not
+// differences visits, in order of address, the spans that two trees do not
 // share, until visit returns false. It enters no part that they do share.
-func (t tree) differences(next tree, visit func(address int, was, now *block) bool) {
-	for r := range max(len(t), len(next)) {
+func (t *tree) differences(next *tree, visit func(address int, was, now *span) bool) {
+	if t.low != next.low && !or(t.low, &zeroGroup).differences(or(next.low, &zeroGroup), 0, visit) {
+		return
+	}
+	for r := range max(len(t.regions), len(next.regions)) {
 		a, b := t.region(r), next.region(r)
 		if a == b {
 			continue
@@ -87,23 +100,29 @@ func (t tree) differences(next tree, visit func(address int, was, now *block) bo
 	}
 }
 
-func (g *group) differences(next *group, firstPage int, visit func(int, *block, *block) bool) bool {
+func (g *group) differences(next *group, firstPage int, visit func(int, *span, *span) bool) bool {
 	for p := range fan {
 		if g[p] == next[p] {
 			continue
 		}
 		a, b := g.page(p), next.page(p)
 		for i := range fan {
-			if a[i] == b[i] {
-				continue
-			}
-			was, now := a.span(i), b.span(i)
-			for j := range blocksPerSpan {
-				if was[j] != now[j] && !visit((firstPage+p)*wasm.PageSize+i*spanSize+j*BlockSize, was.block(j), now.block(j)) {
-					return false
-				}
+			if a[i] != b[i] && !visit((firstPage+p)*wasm.PageSize+i*spanSize, a.span(i), b.span(i)) {
+				return false
 			}
 		}
 	}
 	return true
+}
+
+// blockDifferences is differences, a block at a time.
+func (t *tree) blockDifferences(next *tree, visit func(address int, was, now *block) bool) {
+	t.differences(next, func(address int, was, now *span) bool {
+		for j := range now {
+			if was[j] != now[j] && !visit(address+j*BlockSize, was.block(j), now.block(j)) {
+				return false
+			}
+		}
+		return true
+	})
 }
