@@ -93,10 +93,7 @@ func (o *BuildOptions) admitTasks(ctx context.Context, c *bundle.Contents, tasks
 			failures[i].Message = fmt.Sprintf("%s:%d: %s", o.taskSetName(), tasks[at].Line, f.Message)
 		}
 	}
-	flawed := map[string]bool{}
-	for _, id := range slices.Concat(c.Admission.Unsolved, c.Admission.Free) {
-		flawed[id] = true
-	}
+	flawed := c.Admission.Flawed()
 	if err != nil || !o.DropFlawed || len(flawed) == 0 {
 		return err
 	}

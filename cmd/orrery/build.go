@@ -147,6 +147,9 @@ func printBuilt(cmd *cobra.Command, path string, b *bundle.Bundle, asJSON bool) 
 	if a := b.Admission; len(a.Unsolved)+len(a.Free) > 0 && !a.Dropped {
 		cmd.PrintErrln("orrery: warning: some tasks are flawed, and are still in the bundle; mend them, or give --drop-flawed")
 	}
+	if len(b.Admission.Unpatched) > 0 {
+		cmd.PrintErrln("orrery: warning: some patches set what the guest's state then lacks; look for a misspelt key")
+	}
 	return printTable(cmd, rows)
 }
 
@@ -154,12 +157,12 @@ func printBuilt(cmd *cobra.Command, path string, b *bundle.Bundle, asJSON bool) 
 const mostFlawsShown = 50
 
 func flawRows(a bundle.Admission) (rows [][]string) {
-	for i, ids := range [][]string{a.Unsolved, a.Free} {
-		label, shown := []string{"solution fails", "pays for nothing"}[i], strings.Join(ids[:min(len(ids), mostFlawsShown)], ", ")
+	for i, ids := range [][]string{a.Unsolved, a.Free, a.Unpatched} {
+		label, shown := []string{"solution fails", "pays for nothing", "not in the state"}[i], strings.Join(ids[:min(len(ids), mostFlawsShown)], ", ")
 		if len(ids) > mostFlawsShown {
 			shown += fmt.Sprintf(", and %d more that --json lists", len(ids)-mostFlawsShown)
 		}
-		if a.Dropped {
+		if a.Dropped && i < 2 {
 			label = "dropped: " + label
 		}
 		if len(ids) > 0 {

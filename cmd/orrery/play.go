@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/orrery/orrery/internal/bundlefiles"
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/jsontext"
 	"github.com/orrery/orrery/runtime/episode"
@@ -126,6 +127,9 @@ func (f *playFlags) takeOver(cmd *cobra.Command, path string) (*episode.Episode,
 	if err != nil {
 		return nil, err
 	}
+	if err := bundlefiles.Spare(f.out, library.Files()); err != nil {
+		return nil, err
+	}
 	n := 0
 	for t, err := range trace.Open(f.from) {
 		if err != nil {
@@ -171,6 +175,8 @@ func (f *playFlags) save(t *trace.Trace) error {
 type act struct {
 	Tool      string
 	Arguments json.RawMessage
+	// Args is a common slip for Arguments.
+	Args      json.RawMessage
 	Say, User *string
 	Done      bool
 }

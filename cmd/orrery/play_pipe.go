@@ -58,7 +58,7 @@ func (s pipeSeat) answer(ep *episode.Episode, line string) (bool, error) {
 }
 
 func parseAct(line string) (a act, err error) {
-	if json.Unmarshal([]byte(line), &a) != nil || (a.Tool == "") == (a.Say == nil) {
+	if json.Unmarshal([]byte(line), &a) != nil || (a.Tool == "") == (a.Say == nil) || a.Args != nil && a.Arguments == nil {
 		return a, errors.New(`each line must be one JSON object, {"tool": "NAME", "arguments": {...}} or {"say": "TEXT"}`)
 	}
 	return a, nil

@@ -25,7 +25,7 @@ type playerChoice struct {
 func playerFlags(cmd *cobra.Command) *playerChoice {
 	p := new(playerChoice)
 	a, flags := &p.agent, cmd.Flags()
-	a.Warn = func(warning string) { cmd.PrintErrln("orrery: warning:", warning) }
+	a.Warn = func(warning string) { cmd.PrintErrln("orrery: warning:", plain(warning)) }
 	flags.StringVar(&p.policy, "policy", "", policies+" (default llm if there is a --model, else online; a task set has oracle, random, idle and llm)")
 	modelFlags(cmd, &a.Model)
 	p.user = userFlags(cmd, &a.Model)
@@ -53,6 +53,7 @@ func either(off, on string, set *bool) parsed {
 
 // seat sets the run's player and its user.
 func (p *playerChoice) seat(o *rollout.Options) (err error) {
+	o.Warn = p.agent.Warn
 	if o.Player, err = p.player(); err == nil {
 		o.User, err = p.user()
 	}

@@ -78,7 +78,16 @@ func equal(a, b gjson.Result) bool {
 	return a.Raw == b.Raw || a.Type == b.Type && bytes.Equal(jsontext.Append(nil, a), jsontext.Append(nil, b))
 }
 
-var escaper = strings.NewReplacer("~", "~0", "/", "~1")
+var escaper, unescaper = strings.NewReplacer("~", "~0", "/", "~1"), strings.NewReplacer("~0", "~", "~1", "/")
+
+// Keys returns the keys and indices that a change's path leads through.
+func Keys(path string) []string {
+	keys := strings.Split(path, "/")[1:]
+	for i, key := range keys {
+		keys[i] = unescaper.Replace(key)
+	}
+	return keys
+}
 
 func (d *differ) objects(path string, a, b gjson.Result) {
 	pair(a, b, func(key string, x, y gjson.Result) {

@@ -7,6 +7,7 @@ package bundle
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/trace"
@@ -98,6 +99,18 @@ type Admission struct {
 	Free     []string `json:"free,omitempty"`
 	// Dropped is set if the bundle was made without them.
 	Dropped bool `json:"dropped,omitempty"`
+	// Unpatched gives, for each task whose patch sets something that the guest's state then
+	// lacks, its id and the first such place. That is most often a misspelt key.
+	Unpatched []string `json:"unpatched,omitempty"`
+}
+
+// Flawed returns the ids in Unsolved and Free.
+func (a Admission) Flawed() map[string]bool {
+	flawed := map[string]bool{}
+	for _, id := range slices.Concat(a.Unsolved, a.Free) {
+		flawed[id] = true
+	}
+	return flawed
 }
 
 // A Gate is the result of one check.

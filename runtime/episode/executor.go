@@ -26,7 +26,7 @@ type executor interface {
 	driver() (*abi.Guest, error)
 	// digest, save and restore are a state's part in a digest and a snapshot.
 	digest(sandbox.State) []byte
-	save(sandbox.State) ([]byte, error)
+	save(*opening, sandbox.State) ([]byte, error)
 	restore(o *opening, image []byte) (sandbox.State, error)
 }
 

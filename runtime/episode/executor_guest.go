@@ -39,11 +39,17 @@ func (x *sandboxed) digest(s sandbox.State) []byte {
 	return sum[:]
 }
 
-func (x *sandboxed) save(s sandbox.State) ([]byte, error) { return s.MarshalBinary() }
+// save gives no image for a state that is still the base itself.
+func (x *sandboxed) save(o *opening, s sandbox.State) ([]byte, error) {
+	if s == o.under {
+		return nil, nil
+	}
+	return s.MarshalBinary()
+}
 
 func (x *sandboxed) restore(o *opening, image []byte) (sandbox.State, error) {
-	if o.base == "" {
-		return x.guest.Module.Restore(image)
+	if len(image) == 0 && o.state == o.under {
+		return o.state, nil
 	}
 	return x.guest.Module.RestoreOver(o.under, image)
 }

@@ -41,7 +41,7 @@ func writtenInstruction(task *mechanisms.Task, values []byte) string {
 func (written) toolbox() *toolbox                               { return writtenTools }
 func (written) driver() (*abi.Guest, error)                     { return nil, errNoGuest }
 func (written) digest(sandbox.State) []byte                     { return nil }
-func (written) save(sandbox.State) ([]byte, error)              { return nil, nil }
+func (written) save(*opening, sandbox.State) ([]byte, error)    { return nil, nil }
 func (written) restore(*opening, []byte) (sandbox.State, error) { return sandbox.State{}, nil }
 
 // run plays a plan whole or not at all.

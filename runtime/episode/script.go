@@ -37,7 +37,7 @@ func (c *checked) script(ctx context.Context, ep *Episode, policy mechanisms.Pol
 	case mechanisms.Random:
 		return playRandomly(ctx, ep, mechanisms.NewRand("random calls", seed))
 	}
-	return setting.Concerns(fmt.Errorf("a task set has no policy %s; its policies are %v", policy, ListedPolicies()), "policy")
+	return setting.Concerns(fmt.Errorf("a task set is played by a model, or by one of the policies %v, and not by %s", ListedPolicies(), policy), "policy")
 }
 
 // playSolution asks no model: a user who has a brief answers as the solution says, or with nothing.

@@ -38,7 +38,7 @@ func (ep *Episode) Snapshot() ([]byte, error) {
 	if s.Trace, err = jsontext.Line(t); err != nil {
 		return nil, err
 	}
-	if s.Image, err = ep.opening.executor.save(ep.state); err != nil {
+	if s.Image, err = ep.opening.executor.save(ep.opening, ep.state); err != nil {
 		return nil, err
 	}
 	return jsontext.Line(s)

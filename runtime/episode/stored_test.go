@@ -1,13 +1,20 @@
 package episode_test
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
 
+	"github.com/orrery/orrery/internal/testbundle"
 	"github.com/orrery/orrery/internal/testenv"
+	"github.com/orrery/orrery/mechanisms"
+	"github.com/orrery/orrery/mechanisms/catalogue"
+	"github.com/orrery/orrery/mechanisms/knapsack"
+	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/runtime/rollout"
 	"github.com/orrery/orrery/runtime/trace"
 	"github.com/orrery/orrery/sandbox"
 )
@@ -15,7 +22,60 @@ import (
 // The files in testdata/stored are the proof that what a release stored keeps opening.
 // Never change one: a new format adds a folder. Each snapshot was taken in the middle
 // of the episode whose ID it is named for.
-func TestStoredFilesOpenAndReplay(t *testing.T) {
+func TestStoredFilesOpenAndReplay(t *testing.T) { replayStored(t, nil) }
+
+func TestStoredFilesOutliveNewVersionsOfAFamilyAndTheABI(t *testing.T) {
+	families := catalogue.New()
+	for _, f := range families.All() {
+		// The second version scores the other way round, so nothing stored would survive meeting it.
+		second := *f
+		second.Version, second.Sense = 2, map[mechanisms.Sense]mechanisms.Sense{mechanisms.Minimise: mechanisms.Maximise, mechanisms.Maximise: mechanisms.Minimise}[f.Sense]
+		if f == knapsack.Family {
+			second.Sense = f.Sense
+		}
+		if err := families.Add(&second); err != nil {
+			t.Fatal(err)
+		}
+	}
+	second := testenv.Must(families.Lookup("knapsack"))(t)
+	newer := testbundle.Unruly(t)
+	newer.Manifest.FamilyVersion, newer.Task = 2, testenv.Must(testenv.Must(second.Task(1, nil, nil))(t).MarshalJSON())(t)
+	_, err := episode.Load(t.Context(), testbundle.Make(t, newer), episode.Options{})
+	testenv.WantError(t, err, "needs version 2 of the family knapsack")
+
+	// Old and new are played side by side, and each is stamped with what it needs.
+	for want, c := range map[string]bundle.Contents{"1 1 1 1": testbundle.Unruly(t), "1 1 1 2": newer, "2 2 2 0": testbundle.Bank(t)} {
+		env := load(t, c, episode.Options{Families: families})
+		record := testenv.Must(rollout.Scripted(mechanisms.Oracle).Play(t.Context(), start(t, env), 0))(t)
+		got := fmt.Sprint(env.Manifest().Format, record.Format, record.ABI, record.FamilyVersion)
+		if err := env.Replay(t.Context(), record); err != nil || got != want || env.Manifest().ABI != record.ABI || *record.Reward != 1 {
+			t.Errorf("bundle format, trace format, ABI and family version %s, want %s; reward %v; %v", got, want, *record.Reward, err)
+		}
+	}
+	replayStored(t, families)
+}
+
+// A trace of format 1 says nothing of a final state that failed under the limits of a call.
+func TestAStoredTraceThatLostItsStateReplays(t *testing.T) {
+	c := testbundle.Bank(t)
+	env := load(t, testbundle.Source(t, string(c.Source), testbundle.BankState, ""), episode.Options{Limits: trace.Limits{Limits: sandbox.Limits{Output: 2000}}})
+	for _, steps := range [][][2]string{{{"spoil", "{}"}}, {{"pay", `{"from":"ann","to":"` + strings.Repeat("b", 2000) + `","amount":1}`}}, nil} {
+		ep := start(t, env)
+		for _, s := range steps {
+			call(t, ep, s[0], s[1])
+		}
+		record := testenv.Must(ep.Trace(t.Context()))(t)
+		if err := env.Replay(t.Context(), record); err != nil || (record.Format == 2) != (steps != nil) {
+			t.Errorf("format %d: %v", record.Format, err)
+		}
+		record.Format, record.State, record.Fault, record.Faults = 1, nil, "", 0
+		if err := env.Replay(t.Context(), record); (err == nil) != (steps != nil) {
+			t.Errorf("with its state left out after %.20s: %v", steps, err)
+		}
+	}
+}
+
+func replayStored(t *testing.T, families *catalogue.Catalogue) {
 	traces := testenv.Must(filepath.Glob("testdata/stored/*/traces.jsonl"))(t)
 	if len(traces) == 0 {
 		t.Fatal("no stored files")
@@ -28,7 +88,7 @@ func TestStoredFilesOpenAndReplay(t *testing.T) {
 			resumed := 0
 			for record, err := range trace.Open(path) {
 				record = testenv.Must(record, err)(t)
-				env := testenv.Must(library.Load(t.Context(), record.Bundle, episode.Options{Engine: engine, Limits: record.Limits}))(t)
+				env := testenv.Must(library.Load(t.Context(), record.Bundle, episode.Options{Engine: engine, Limits: record.Limits, Families: families}))(t)
 				if err := env.Replay(t.Context(), record); err != nil {
 					t.Errorf("%s, episode %s, on %s: %v", path, record.ID, engine, err)
 				}

@@ -92,7 +92,7 @@ func Run(ctx context.Context, conditions []Condition, o rollout.Options) ([]Row,
 		played[c.Name] = samples
 		scripted := map[mechanisms.Policy][]stats.Sample{}
 		for _, policy := range policies {
-			run.Player, run.Repeat, run.User = rollout.Scripted(policy), 1, nil
+			run.Player, run.Repeat, run.User, run.Warn = rollout.Scripted(policy), 1, nil, nil
 			if scripted[policy], err = play(ctx, run, filepath.Join(o.Out, "scripted", c.Name+"-"+string(policy)+".jsonl")); err != nil {
 				return nil, err
 			}

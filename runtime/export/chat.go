@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"runtime"
 	"slices"
 	"sync"
 
@@ -90,7 +89,7 @@ func writePlayedChat(ctx context.Context, r *run) error {
 		if r.Bundles == "" {
 			return nil, setting.Error("it has no messages of a model, so its instruction and tools must come from its bundle", "bundles")
 		}
-		return episode.OpenLibrary(r.Bundles, 4*runtime.GOMAXPROCS(0))
+		return r.library(r.Bundles)
 	})
 	err := r.eachTrace(ctx, func(t *trace.Trace) error {
 		if !r.keeps(t) {

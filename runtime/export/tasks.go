@@ -8,6 +8,7 @@ import (
 
 	"github.com/parquet-go/parquet-go"
 
+	"github.com/orrery/orrery/internal/bundlefiles"
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/parallel"
 	"github.com/orrery/orrery/mechanisms"
@@ -34,14 +35,9 @@ func eachTask[Row any](ctx context.Context, r *run, row func(context.Context, ta
 	if err != nil {
 		return err
 	}
-	library, err := episode.OpenLibrary(r.Path, 4*runtime.GOMAXPROCS(0))
+	library, err := r.library(r.Path)
 	if err != nil {
 		return err
-	}
-	for _, f := range library.Files() {
-		if err := files.Spare(r.Out, f.Path); err != nil {
-			return err
-		}
 	}
 	chosen, err := picks.Choice{Count: r.Tasks, Seed: r.Seed, IDs: r.TaskIDs, Split: r.Split}.From(library.Files(), 1)
 	if err != nil {
@@ -63,6 +59,14 @@ func eachTask[Row any](ctx context.Context, r *run, row func(context.Context, ta
 		return made, nil
 	}
 	return parallel.Ordered(ctx, 0, slices.Values(chosen), work, keep)
+}
+
+func (r *run) library(path string) (*episode.Library, error) {
+	library, err := episode.OpenLibrary(path, 4*runtime.GOMAXPROCS(0))
+	if err != nil {
+		return nil, err
+	}
+	return library, bundlefiles.Spare(r.Out, library.Files())
 }
 
 func signed(seed *uint64) *int64 {

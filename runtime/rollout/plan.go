@@ -57,6 +57,18 @@ func (o *Options) plan(bundles []bundle.File) ([]job, error) {
 	return jobs, nil
 }
 
+func (o *Options) warnOfFlaws(jobs []job) {
+	var ids []string
+	for _, j := range jobs {
+		if j.Flawed && j.repeat == 0 {
+			ids = append(ids, j.TaskID)
+		}
+	}
+	if ids != nil && o.Warn != nil {
+		o.Warn(fmt.Sprintf("%d of the tasks have a solution that fails, or pay for doing nothing, so their rewards may mislead; the first are %q", len(ids), ids[:min(len(ids), 5)]))
+	}
+}
+
 func (o *Options) idOf(j job, limits string) string {
 	if o.User != nil && j.TaskID != "" {
 		limits += " " + o.User.Name()

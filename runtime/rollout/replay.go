@@ -1,6 +1,7 @@
 package rollout
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"runtime"
@@ -68,7 +69,7 @@ func Replay(ctx context.Context, o ReplayOptions) (Summary, error) {
 
 func (o *ReplayOptions) replay(ctx context.Context, library *episode.Library, t *trace.Trace) error {
 	if _, ok := library.Find(t.Bundle); !ok {
-		return fmt.Errorf("its bundle %.12s (%s) is not in %s, or is damaged there", t.Bundle, t.Name, o.Bundles)
+		return fmt.Errorf("its bundle %.12s (%s) is not in %s; one that was built again, or damaged, is another bundle", t.Bundle, cmp.Or(t.Name, "unnamed"), o.Bundles)
 	}
 	for _, engine := range o.Engines {
 		options := o.Sandbox

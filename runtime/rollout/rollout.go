@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/orrery/orrery/internal/bundlefiles"
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/parallel"
 	"github.com/orrery/orrery/mechanisms"
@@ -74,6 +75,8 @@ type Options struct {
 	Shard Shard
 	// Force replaces a file that holds anything else.
 	Force bool
+	// Warn, if set, is told of flawed tasks in the run.
+	Warn func(string)
 	// Progress, if set, is told how many episodes the file holds.
 	Progress func(done, total int)
 }
@@ -122,15 +125,14 @@ func Run(ctx context.Context, o Options) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	for _, f := range library.Files() {
-		if err := files.Spare(o.Out, f.Path); err != nil {
-			return Summary{}, err
-		}
+	if err := bundlefiles.Spare(o.Out, library.Files()); err != nil {
+		return Summary{}, err
 	}
 	jobs, err := o.plan(library.Files())
 	if err != nil {
 		return Summary{}, err
 	}
+	o.warnOfFlaws(jobs)
 	total, wanted := len(jobs), o.rollOf(jobs)
 	out, err := resume(o.Out, wanted, o.Force)
 	if err != nil {

@@ -116,3 +116,17 @@ func TestReplayNamesTheEpisode(t *testing.T) {
 	_, err = rollout.Replay(t.Context(), rollout.ReplayOptions{Traces: o.Out, Bundles: filepath.Join(o.Bundles, "b.orrery")})
 	testenv.WantError(t, err, "episode 1: its bundle", "(a) is not in")
 }
+
+// Both IDs were written by the first release: one by its command, and one by a caller who set no limits.
+func TestAStoredRunIsResumed(t *testing.T) {
+	o := rollout.Options{Bundles: "../episode/testdata/stored/1/inventory-0001.orrery", Out: filepath.Join(t.TempDir(), "out.jsonl"), Player: rollout.Scripted(mechanisms.Idle)}
+	_, written := run(t, o)
+	const byCommand, byCaller = "fbeaf4d23d933f0592cc", "1d4e7f73c6f3622e2cc3"
+	if !bytes.Contains(written, []byte(byCommand)) {
+		t.Errorf("the ID has moved: %.100s", written)
+	}
+	testenv.Write(t, o.Out, bytes.Replace(written, []byte(byCommand), []byte(byCaller), 1))
+	if s, _ := run(t, o); s.Resumed != 1 || s.Episodes != 1 {
+		t.Errorf("%+v", s)
+	}
+}

@@ -260,7 +260,7 @@ func TestAStopRecordsOpenEpisodes(t *testing.T) {
 		p := start("1")
 		p.read(t, "appraise", `{"item": 0}`)
 		traces := f.traces()
-		if len(traces) != 1 || traces[0].End != "quit" || len(traces[0].Steps) != 1 {
+		if len(traces) != 1 || traces[0].End != "cut_off" || traces[0].Cause != "shutdown" || traces[0].Reward != nil || len(traces[0].Steps) != 1 {
 			t.Errorf("recorded %s", text(traces))
 		}
 	})

@@ -33,6 +33,8 @@ type Pick struct {
 	File   *bundle.File
 	Seed   *uint64
 	TaskID string
+	// Flawed is set if admission found that its solution fails, or that it pays for doing nothing.
+	Flawed bool
 }
 
 // Seed returns the seed of a bundle's nth fresh task in a run. It is below 2^53.
@@ -108,10 +110,11 @@ func (c Choice) appendListed(picks []Pick, f *bundle.File, source string, wanted
 			}
 		}
 	}
+	flawed := b.Admission.Flawed()
 	order := mechanisms.NewRand("sample", c.Seed, source).Perm(len(ids))
 	for i, id := range ids {
 		if c.Count == 0 || order[i] < c.Count {
-			picks = append(picks, Pick{File: f, TaskID: id})
+			picks = append(picks, Pick{File: f, TaskID: id, Flawed: flawed[id]})
 		}
 	}
 	return picks, nil

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"github.com/orrery/orrery/internal/parallel"
 	"github.com/orrery/orrery/internal/taskset"
 	"github.com/orrery/orrery/mechanisms"
@@ -20,6 +22,8 @@ type verdict struct {
 	id string
 	// unsolved says why the solution fails, if it does.
 	unsolved string
+	// unpatched is the first place in its patch that the state does not show.
+	unpatched string
 	// solvable is set if the task has a solution, and free if it pays for doing nothing.
 	solvable, free bool
 }
@@ -51,6 +55,9 @@ func (x *examination) admitListed() (report bundle.Admission, err error) {
 			}
 			if v.unsolved != "" {
 				report.Unsolved, reasons = append(report.Unsolved, v.id), append(reasons, fmt.Sprintf("%s (%s)", v.id, v.unsolved))
+			}
+			if v.unpatched != "" {
+				report.Unpatched = append(report.Unpatched, v.id+" "+clip(v.unpatched, 120))
 			}
 			if v.free {
 				report.Free = append(report.Free, v.id)
@@ -102,8 +109,12 @@ func (x *examination) playListed(t *taskset.Task, interpreted *episode.Environme
 		}
 	}
 	outcome, err := x.check(idle, "an idle play")
-	v.free = err == nil && *outcome.Reward > 0
-	return v, err
+	if err != nil {
+		return v, err
+	}
+	v.free = *outcome.Reward > 0
+	v.unpatched = unseen(nil, gjson.ParseBytes(t.Patch), x.bundle.Task, gjson.ParseBytes(outcome.Changes).Array())
+	return v, nil
 }
 
 // playSolution plays in each environment in turn, and returns the first play if they all agree.

@@ -1,0 +1,78 @@
+package serve
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/orrery/orrery/internal/testbundle"
+	"github.com/orrery/orrery/internal/testenv"
+)
+
+// withBank serves the bank's task set as the bundle that every protocol's player starts.
+func withBank(t *testing.T) Options {
+	dir := t.TempDir()
+	testbundle.Write(t, dir, "knapsack", testbundle.Bank(t))
+	return Options{Bundles: dir}
+}
+
+func TestEveryProtocolPlaysAConversationAndKeepsTheAnswer(t *testing.T) {
+	o := withBank(t)
+	for name, start := range protocols {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t, o)
+			p := start(f, "1")
+			if got := p.read(t, "message_user", `{"message":"Hello?"}`); !strings.Contains(got, "Pay Ann 4.") {
+				t.Errorf("the user said %s", got)
+			}
+			p.read(t, "pay", `{"from":"cy","to":"ann","amount":4}`)
+			p.read(t, "hang_up", `{}`)
+
+			lost := start(f, "2")
+			seen := lost.opening + lost.read(t, "balances", `{}`) + testenv.Must(lost.outcome())(t).Raw
+			seen += f.ok("GET /v1/bundles", nil).Raw + f.ok("GET /v1/bundles/knapsack", nil).Raw
+			if strings.Contains(seen, "SECRET") || strings.Contains(seen, `"`+testbundle.SecretAmount) || strings.Contains(seen, "mismatches") {
+				t.Errorf("an agent can see the answer in %s", seen)
+			}
+
+			_, _, err := start(f, "2").call(call{"message_user", []byte(`{"message":"Hello?"}`)})
+			testenv.WantError(t, err, "no user model", "no reward")
+
+			traces := f.traces()
+			if len(traces) != 2 || *traces[0].Reward != 1 || traces[0].TaskID != "ask" || *traces[1].Reward != 0 || traces[1].Mismatches == nil {
+				t.Errorf("recorded %s", text(traces))
+			}
+		})
+	}
+}
+
+func TestTheNativeAPIChoosesTasksAndSpeaks(t *testing.T) {
+	f := newFixture(t, withBank(t))
+	has(t, f.ok("GET /v1/bundles/knapsack", nil), "listed", "true", "tasks.1", `{"id":"ask","split":"test"}`)
+	f.fails("400 invalid", "POST /v1/episodes", object{"task": "none"})
+	started := f.ok("POST /v1/episodes", object{"task": "brief"})
+	has(t, started, "task", `"brief"`)
+	path := pathOf(started)
+	f.fails("400 invalid", "POST "+path+"/call", object{"say": "Hello?"})
+	f.fails("400 invalid", "POST "+path+"/call", object{"say": "Hello?", "tool": "pay"})
+	for range 2 {
+		has(t, f.ok("POST "+path+"/call", object{"say": "Hello?", "user": "Hi.", "request_id": "1"}), "user", `"Hi."`, "text", `"Hi."`, "done", "false")
+	}
+	restored := pathOf(f.ok("POST /v1/restore", f.ok("POST "+path+"/snapshot", nil).Raw))
+	fork := f.ok("POST "+restored+"/fork", nil).Get("episode").Str
+	has(t, f.ok("POST /v1/calls", object{"calls": []object{
+		{"episode": fork, "tool": "pay", "arguments": object{"from": "di", "to": "ed", "amount": testbundle.SecretAmount}},
+		{"episode": fork, "say": "Bye.", "done": true},
+	}}), "replies.1.outcome.reward", "1", "replies.1.outcome.calls", "3", "replies.1.outcome.end", `"finished"`)
+
+	f.ok("POST "+f.start(object{"split": "test", "seed": 1})+"/outcome", nil)
+	if traces := f.traces(); traces[0].Group != traces[1].Group {
+		t.Error("one task, chosen in two ways, is in two groups")
+	}
+}
+
+func TestARowsOwnTaskAndSplitMeanNothingToAFamily(t *testing.T) {
+	f := newFixture(t, Options{})
+	f.ok("POST /seed_session", object{"task": object{"of": "mine"}, "split": "train"})
+	f.ok("POST /reset", object{"task": "mine"})
+	f.fails("400 invalid", "POST /v1/episodes", object{"task": "mine"})
+}
