@@ -43,10 +43,12 @@ func main() {
 		err = r.do(ctx, []part{{"process", r.inProcess}, {"sockets", r.overSockets}, {"source", r.fromSource}, {"cores", r.twoCores}}, ratioHeadings)
 	case "growth":
 		err = r.do(ctx, []part{{"episodes", r.manyEpisodes}, {"bundles", r.manyBundles}, {"length", r.longEpisodes}, {"traces", r.longTraces}}, growthHeadings)
+	case "desk":
+		err = r.do(ctx, []part{{"desk", r.onDesk}}, deskHeadings)
 	case "echo":
 		err = serveEcho()
 	default:
-		err = errors.New("the argument must be peers or growth")
+		err = errors.New("the argument must be peers, growth or desk")
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)

@@ -1,4 +1,4 @@
-.PHONY: bench bench-growth lint-bench
+.PHONY: bench bench-growth bench-desk lint-bench
 
 SUITE ?= .tools/suite
 
@@ -10,6 +10,9 @@ bench: .tools/orrery .tools/bench/installed
 
 bench-growth: .tools/orrery | $(SUITE)
 	go run ./bench -orrery .tools/orrery -only '$(ONLY)' -suite $(SUITE) growth
+
+bench-desk:
+	go run ./bench desk
 
 .tools/suite: | .tools/orrery
 	.tools/orrery generate --suite paper --out $@.partial

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/orrery/orrery/internal/chat/chattest"
+	"github.com/orrery/orrery/internal/deskdata"
 	"github.com/orrery/orrery/internal/testbundle"
 	"github.com/orrery/orrery/internal/testenv"
 	"github.com/orrery/orrery/runtime/bundle"
@@ -190,4 +191,21 @@ func TestRehearsingEveryResultOfAConversation(t *testing.T) {
 	orrery(t, "rollout bank.orrery --task ask --rehearse-all --out r.jsonl --model m --base-url "+agent.URL, "", 0, "mean reward 1.000")
 	orrery(t, "export r.jsonl --format rehearsal --out rows.jsonl", "", 0, "5 rows")
 	orrery(t, "fidelity r.jsonl --bundles . --json", "", 0, `"kind":"all","results":2,"exact":1,"fields":1,"matched":1,"unknowable":3`)
+}
+
+func TestTheSupportDesk(t *testing.T) {
+	desk := filepath.Join(testenv.Root(t), "guest", "examples", "desk")
+	guest, checker := readFile(t, filepath.Join(desk, "main.go")), readFile(t, filepath.Join(desk, "checker", "main.go"))
+	t.Chdir(t.TempDir())
+	size := 0
+	if testenv.Long() {
+		size = 3_000_000
+	}
+	for name, text := range map[string]string{"desk.go": guest, "checker.go": checker, "state.json": string(deskdata.State(size)), "tasks.jsonl": string(deskdata.Tasks())} {
+		testenv.Write(t, name, text)
+	}
+	orrery(t, "build desk.go --state state.json --task-set tasks.jsonl --checker checker.go --out desk.orrery", "", 0, "50 of 50 earn reward 1", "paid in 0 of 50")
+	orrery(t, "rollout desk.orrery --policy oracle --out oracle.jsonl", "", 0, "50 episodes", "mean reward 1.000")
+	orrery(t, "rollout desk.orrery --policy idle --out idle.jsonl", "", 0, "50 episodes", "mean reward 0.000")
+	orrery(t, "replay oracle.jsonl --bundles desk.orrery --engine all", "", 0, "50 episodes")
 }

@@ -49,6 +49,9 @@ func All() []*mechanisms.Family { return global.All() }
 // Lookup returns the newest version of the family of a name.
 func Lookup(name string) (*mechanisms.Family, error) { return global.Lookup(name) }
 
+// Find returns the version of a family that a stored file names.
+func Find(name string, version int) (*mechanisms.Family, error) { return global.Find(name, version) }
+
 // Add makes a family of your own known, so that its bundles can be built and played.
 func Add(f *mechanisms.Family) error { return global.Add(f) }
 

@@ -65,7 +65,7 @@ func File(ctx context.Context, path string, redraws int, found func(Finding) err
 	if redraws < 1 {
 		return fmt.Errorf("an audit needs at least one redraw, not %d", redraws)
 	}
-	tasks := solved.New(nil)
+	tasks := solved.New()
 	return parallel.Ordered(ctx, 0, parallel.Number(tracefile.Distinct(path)), func(_ context.Context, e parallel.Numbered[*trace.Trace]) (Finding, error) {
 		if e.Err != nil {
 			return Finding{}, e.Err

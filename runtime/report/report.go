@@ -60,7 +60,7 @@ type row struct {
 // episodes have been read.
 func Write(ctx context.Context, w io.Writer, paths []string, progress func(done int)) error {
 	var c collection
-	tasks := solved.New(nil)
+	tasks := solved.New()
 	for _, path := range paths {
 		err := parallel.Ordered(ctx, 0, parallel.Number(tracefile.Distinct(path)), func(_ context.Context, e parallel.Numbered[*trace.Trace]) (shown, error) {
 			if e.Err != nil {

@@ -16,14 +16,13 @@ const recent = 64
 
 // A Cache remembers recent tasks. It is safe for concurrent use.
 type Cache struct {
-	families *catalogue.Catalogue
-	tasks    *lru.Cache[string, *mechanisms.Task]
+	tasks *lru.Cache[string, *mechanisms.Task]
 }
 
 // New returns an empty cache.
-func New(families *catalogue.Catalogue) *Cache {
+func New() *Cache {
 	tasks, _ := lru.New[string, *mechanisms.Task](recent) // it fails only for a size below 1
-	return &Cache{families, tasks}
+	return &Cache{tasks}
 }
 
 // Task returns the solved task of a trace that has a family.
@@ -32,7 +31,7 @@ func (c *Cache) Task(t *trace.Trace) (*mechanisms.Task, error) {
 	if task, ok := c.tasks.Get(key); ok {
 		return task, nil
 	}
-	family, err := c.families.Find(t.Family, t.FamilyVersion)
+	family, err := catalogue.Find(t.Family, t.FamilyVersion)
 	if err != nil {
 		return nil, err
 	}
