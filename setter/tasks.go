@@ -57,6 +57,8 @@ func (o *BuildOptions) layer(c *bundle.Contents) (tasks []taskset.Task, err erro
 	case len(o.State) <= largestWhole:
 		return nil, nil
 	}
+	// A whole state is given one spelling as each episode starts, and a shared one here, once.
+	c.Task = jsontext.Canonical(c.Task)
 	size := len(c.Task)
 	for _, t := range tasks {
 		size = max(size, len(t.State), len(c.Task)+len(t.Patch))

@@ -21,7 +21,7 @@ func inBank(t *testing.T) {
 	source := testbundle.Bank(t).Source
 	t.Chdir(t.TempDir())
 	testenv.Write(t, "bank.go", source)
-	testenv.Write(t, "state.json", testbundle.BankState)
+	testenv.Write(t, "state.json", strings.Replace(testbundle.BankState, "100", "100.0", 1))
 	testenv.Write(t, "tasks.jsonl", testbundle.BankTasks)
 	orrery(t, buildBank+"--task-set tasks.jsonl --out bank.orrery", "", 0, "3 of 3 earn reward 1")
 }
@@ -75,6 +75,8 @@ func TestBuildNamesFlawedTasksAndDropsThem(t *testing.T) {
 	}
 	testenv.Write(t, "bad.jsonl", testbundle.BankTasks+`{"id":"x","patch":{"balances":{"ann":"rich"}}}`)
 	orrery(t, buildBank+"--task-set bad.jsonl --out bad.orrery", "", exitFailed, `bad.jsonl:4: task "x"`, "balances.ann")
+	testenv.Write(t, "bad.json", `{"balances":[]}`)
+	orrery(t, "build bank.go --state bad.json --task-set tasks.jsonl --out bad.orrery", "", exitFailed, "gate runs: the guest failed in loading its state")
 	testenv.Write(t, "checker.go", `package main
 import "github.com/orrery/orrery/guest"
 func init() { guest.Checker(func(e guest.Episode[struct{}, any]) guest.Verdict { return guest.Verdict{Reward: 1, Reason: e.Steps[0].Tool} }) }

@@ -33,6 +33,9 @@ const (
 // ReadAll is the move that asks a driver to read everything public.
 const ReadAll = "read_all"
 
+// Loading is what a fault in a base state is During.
+const Loading = "loading its state"
+
 // A Fault is a guest's failure: a trap, or an answer that breaks the ABI.
 type Fault struct {
 	// During names the request.
@@ -104,7 +107,7 @@ func (g *Guest) Start(ctx context.Context, values []byte, budget sandbox.Budget)
 
 // LoadBase has a layered guest read a base state.
 func (g *Guest) LoadBase(ctx context.Context, base []byte, budget sandbox.Budget) (sandbox.State, error) {
-	a, err := g.ask(ctx, "loading its state", g.first, sandbox.Request{Op: opLoad, Input: base, Budget: budget}, nil)
+	a, err := g.ask(ctx, Loading, g.first, sandbox.Request{Op: opLoad, Input: base, Budget: budget}, nil)
 	return a.State, err
 }
 

@@ -134,9 +134,10 @@ func name(into *string) func(gjson.Result) error {
 	}
 }
 
+// raw gives a value one spelling, so that a guest reads 9.0 as the integer that it is.
 func raw(into *json.RawMessage) func(gjson.Result) error {
 	return func(v gjson.Result) error {
-		*into = json.RawMessage(v.Raw)
+		*into = jsontext.Append(nil, v)
 		return nil
 	}
 }

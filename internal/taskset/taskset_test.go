@@ -21,7 +21,7 @@ func TestASetReadsAlikeHoweverItWasWritten(t *testing.T) {
 	_ = json.Indent(&indented, []byte("["+first+","+second+"]"), "", "  ")
 	for _, text := range []string{
 		want, "\r\n" + first + "\r\n\r\n" + second, indented.String(),
-		strings.Replace(want, `"id":"7"`, `"id":7.0,"state":null,"instruction":null`, 1),
+		strings.Replace(want, `"id":"7"`, `"id":7.0,"state":null,"instruction":null`, 1), strings.ReplaceAll(want, ":1}", ":1.0}"),
 	} {
 		if got := testenv.Must(Encode(testenv.Must(Parse("t", []byte(text)))(t)))(t); string(got) != want {
 			t.Errorf("%s reads as %s", text, got)

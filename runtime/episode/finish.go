@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/orrery/orrery/runtime/trace"
+	"github.com/orrery/orrery/sandbox"
 )
 
 // CutOff ends an open episode for a reason of the host's own, such as "shutdown". That says
@@ -54,8 +55,8 @@ func (ep *Episode) Trace(ctx context.Context) (*trace.Trace, error) {
 		return nil, err
 	}
 	t := ep.record()
-	if t.Outcome = e.Outcome; t.Base != "" {
-		t.State = nil
+	if t.Outcome = e.Outcome; t.Base != "" && int64(len(t.State)) > sandbox.DefaultLimits().Output {
+		t.State = nil // its changes stand for it
 	}
 	if e.pastCall || e.fault != nil {
 		t.Format = 2

@@ -22,7 +22,7 @@ type Outcome struct {
 	// Fault is the failure of the checker, or of the guest in giving its final state.
 	Fault string `json:"fault,omitempty"`
 	// State is a plain tool bundle's final state, if its guest reports one. A trace
-	// that has a Base leaves it out.
+	// that has a Base leaves it out if it is over 256 KiB.
 	State json.RawMessage `json:"state,omitempty"`
 	// Changes is the JSON Patch (RFC 6902) that leads from the base state to the final one.
 	Changes json.RawMessage `json:"changes,omitempty"`

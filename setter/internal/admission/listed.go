@@ -3,12 +3,14 @@ package admission
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"github.com/orrery/orrery/internal/abi"
 	"github.com/orrery/orrery/internal/parallel"
 	"github.com/orrery/orrery/internal/taskset"
 	"github.com/orrery/orrery/mechanisms"
@@ -26,6 +28,8 @@ type verdict struct {
 	unpatched string
 	// solvable is set if the task has a solution, and free if it pays for doing nothing.
 	solvable, free bool
+	// err travels with its task, so that the first in the set is the one reported.
+	err error
 }
 
 // admitListed plays every task of a set. A flaw in one task is reported, since its maker may
@@ -45,11 +49,12 @@ func (x *examination) admitListed() (report bundle.Admission, err error) {
 	play := func() error {
 		return parallel.Ordered(x.ctx, 0, slices.Values(tasks), func(_ context.Context, t taskset.Task) (verdict, error) {
 			v, err := x.playListed(&t, interpreted)
-			if f, ok := blame(err); ok {
-				err = Failures{{Gate: f.gate, Task: t.ID, Message: fmt.Sprintf("task %q: %s", t.ID, f.message)}}
-			}
-			return v, err
+			v.err = blameTask(&t, err)
+			return v, nil
 		}, func(v verdict) error {
+			if v.err != nil {
+				return v.err
+			}
 			if v.solvable {
 				solutions++
 			}
@@ -83,6 +88,15 @@ func (x *examination) admitListed() (report bundle.Admission, err error) {
 		passed(Repeatable, "each solution gives the same digest twice, and on the interpreter"),
 	}
 	return report, nil
+}
+
+// blameTask ties a finding to its task, unless it lies in the base state that all share.
+func blameTask(t *taskset.Task, err error) error {
+	f, ok := blame(err)
+	if fault, _ := errors.AsType[*abi.Fault](err); !ok || fault != nil && fault.During == abi.Loading && t.State == nil {
+		return err
+	}
+	return Failures{{Gate: f.gate, Task: t.ID, Message: fmt.Sprintf("task %q: %s", t.ID, f.message)}}
 }
 
 func (x *examination) playListed(t *taskset.Task, interpreted *episode.Environment) (v verdict, err error) {
