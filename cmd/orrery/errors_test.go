@@ -16,10 +16,10 @@ import (
 	"github.com/orrery/orrery/mechanisms"
 )
 
-// Whoever calls a library has no flags. The compiler's hints are for the author of a guest, who has.
+// Whoever calls a library has no flags. A diagnostic's hint is for the author of a guest, who has.
 func TestLibraryErrorsNameNoFlags(t *testing.T) {
 	root, flag, read := testenv.Root(t), regexp.MustCompile(`(^|[\s(`+"`"+`"])--[a-z]{3}`), 0
-	for _, dir := range []string{"internal", "mechanisms", "runtime", "sandbox", "setter"} {
+	for _, dir := range []string{"guest/compiler", "internal", "mechanisms", "runtime", "sandbox", "setter"} {
 		err := filepath.WalkDir(filepath.Join(root, dir), func(path string, _ fs.DirEntry, err error) error {
 			if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") || strings.Contains(path, "testdata") {
 				return err

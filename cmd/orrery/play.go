@@ -23,6 +23,8 @@ import (
 // lineLimit is far past the limit on arguments, which has its own message.
 const lineLimit = 4 << 20
 
+var errLongLine = fmt.Errorf("a line of input is longer than the limit of %d MiB", lineLimit>>20)
+
 type playFlags struct {
 	options episode.Options
 	setup   func() (episode.Setup, error)
@@ -80,9 +82,8 @@ func playCommand() *cobra.Command {
 			s, input = terminalSeat{cmd}, cmd.InOrStdin()
 		}
 		stopped := converse(cmd, ep, s, input)
-		// A play that the host stopped is kept too, with no reward.
-		_, hostFailed := errors.AsType[failure](stopped)
-		if cmd.Context().Err() != nil || hostFailed || errors.Is(stopped, episode.ErrNoUser) {
+		// A play that the host stopped is kept too, with no reward. A player cannot escape its reward by a long line.
+		if stopped != nil && !errors.Is(stopped, errLongLine) {
 			ep.CutOff("interrupted")
 		}
 		ctx := context.WithoutCancel(cmd.Context())
@@ -232,7 +233,7 @@ func converse(cmd *cobra.Command, ep *episode.Episode, s seat, input io.Reader) 
 			return cmd.Context().Err()
 		case line, ok := <-lines:
 			if !ok && errors.Is(scanner.Err(), bufio.ErrTooLong) {
-				return fmt.Errorf("a line of input is longer than the limit of %d MiB", lineLimit>>20)
+				return errLongLine
 			}
 			if !ok {
 				return scanner.Err()

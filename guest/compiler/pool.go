@@ -73,7 +73,7 @@ func compileInWorker(ctx context.Context, f file) ([]byte, error) {
 }
 
 func bug(f file, detail string) error {
-	return fmt.Errorf("a bug in Orrery's compiler stopped it on %q; please report it with that file, and meanwhile use --compiler go: %s", f.Name, detail)
+	return fmt.Errorf("a bug in Orrery's compiler stopped it on %q; please report it with that file, and meanwhile use the compiler \"go\": %s", f.Name, detail)
 }
 
 func takeWorker() (*worker, error) {

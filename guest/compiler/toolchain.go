@@ -70,7 +70,7 @@ func buildWithToolchain(ctx context.Context, f file) ([]byte, error) {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
 	case errors.Is(err, exec.ErrNotFound):
-		return nil, fmt.Errorf("--compiler go needs Go 1.26 or later on the PATH: %w", err)
+		return nil, fmt.Errorf("the compiler \"go\" needs Go 1.26 or later on the PATH: %w", err)
 	case err != nil:
 		if refusals := readFailure(f, string(output)); refusals != nil {
 			return nil, refusals

@@ -21,7 +21,7 @@ func Version(ctx context.Context, kind Kind) (string, error) {
 	ask.Dir, ask.Env = os.TempDir(), toolchainEnvironment(os.TempDir())
 	version, err := ask.Output()
 	if err != nil {
-		return "", fmt.Errorf("--compiler go needs Go 1.26 or later on the PATH: %w", err)
+		return "", fmt.Errorf("the compiler \"go\" needs Go 1.26 or later on the PATH: %w", err)
 	}
 	return strings.TrimSpace(string(version)), nil
 }

@@ -72,11 +72,6 @@ func (o Options) Admit(ctx context.Context, c bundle.Contents, pinned *mechanism
 	return x.admit(pinned)
 }
 
-// Admit is [Options.Admit] with only a seed.
-func Admit(ctx context.Context, c bundle.Contents, pinned *mechanisms.Task, seed uint64) (bundle.Admission, error) {
-	return Options{Seed: seed}.Admit(ctx, c, pinned)
-}
-
 func (x *examination) admit(pinned *mechanisms.Task) (bundle.Admission, error) {
 	if err := x.stages(x.load); err != nil {
 		return bundle.Admission{}, err

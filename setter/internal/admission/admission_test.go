@@ -18,11 +18,11 @@ import (
 
 func TestTheReportIsDeterministic(t *testing.T) {
 	c, task := variant{guest: "facility commit=draft lists=paged"}.contents(t)
-	first := testenv.Must(Admit(t.Context(), c, task, 0))(t)
-	if again := testenv.Must(Admit(t.Context(), c, task, 0))(t); !reflect.DeepEqual(first, again) {
+	first := testenv.Must(Options{}.Admit(t.Context(), c, task))(t)
+	if again := testenv.Must((Options{}).Admit(t.Context(), c, task))(t); !reflect.DeepEqual(first, again) {
 		t.Errorf("one admission reports %v, and another %v", first, again)
 	}
-	if other := testenv.Must(Admit(t.Context(), c, task, 1))(t); reflect.DeepEqual(first, other) {
+	if other := testenv.Must((Options{Seed: 1}).Admit(t.Context(), c, task))(t); reflect.DeepEqual(first, other) {
 		t.Error("another seed played the same tasks")
 	}
 	if len(first.Gates) != 7 || first.Tasks != freshTasks+1 || first.EpisodeTokens < 1000 {
@@ -39,7 +39,7 @@ func TestASetterIsShownNothingOfThePinnedTask(t *testing.T) {
 		edits: edit("return task.Weight[i] * end", "if pinned() { end++ }; return task.Weight[i] * end"),
 		extra: `func pinned() bool { return [10]int(task.Estimate) == [10]int{` + estimates + `} }`,
 	}.contents(t)
-	_, err := Admit(t.Context(), c, task, 0)
+	_, err := Options{}.Admit(t.Context(), c, task)
 	testenv.WantError(t, err, "gate faithful", "On the pinned task", estimates, "made the move run(")
 	failures, _ := errors.AsType[Failures](err)
 	if told := failures.Withheld().Error(); !strings.HasPrefix(told, "gate faithful") || strings.ContainsAny(told, "0123456789") {
@@ -52,7 +52,7 @@ func TestATaskWithNoSignalFailsTheBand(t *testing.T) {
 	same := "[5,5,5,5,5,5,5,5,5,5]"
 	task := testenv.Must(drawn.Family().Decode([]byte(`{"family":"scheduling","version":1,"public":{"estimate":` + same +
 		`,"weight":` + same + `,"timings":5},"hidden":{"duration":` + same + `}}`)))(t)
-	_, err := Admit(t.Context(), c, task, 0)
+	_, err := Options{}.Admit(t.Context(), c, task)
 	testenv.WantError(t, err, "gate band", "too near the optimum")
 }
 
@@ -84,17 +84,17 @@ func TestWorkGrowsLinearlyWithTheHorizon(t *testing.T) {
 }
 
 func TestPlainToolBundles(t *testing.T) {
-	report := testenv.Must(Admit(t.Context(), testbundle.Stockroom(t), nil, 0))(t)
+	report := testenv.Must(Options{}.Admit(t.Context(), testbundle.Stockroom(t), nil))(t)
 	if len(report.Gates) != 3 || !strings.Contains(report.Gates[0].Detail, "no trap") {
 		t.Errorf("the report is %+v", report)
 	}
 	c, task := variant{guest: "knapsack"}.contents(t)
 	c.Manifest, c.Task = bundle.Manifest{}, []byte("{}")
-	_, err := Admit(t.Context(), c, nil, 0)
+	_, err := Options{}.Admit(t.Context(), c, nil)
 	testenv.WantError(t, err, "gate runs", "built with no family")
 
 	c.Task = testenv.Must(task.Public(mechanisms.Hidden))(t)
-	_, err = Admit(t.Context(), c, nil, 0)
+	_, err = Options{}.Admit(t.Context(), c, nil)
 	testenv.WantError(t, err, "gate runs", "has no referee")
 }
 
@@ -102,7 +102,7 @@ func TestCancellingIsNoVerdict(t *testing.T) {
 	c, task := variant{guest: "stopping"}.contents(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Admit(ctx, c, task, 0); !errors.Is(err, context.Canceled) {
+	if _, err := (Options{}).Admit(ctx, c, task); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

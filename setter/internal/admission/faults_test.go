@@ -200,7 +200,7 @@ func TestEachFaultFailsItsGate(t *testing.T) {
 			t.Parallel()
 			c, task := v.contents(t)
 			for seed := range seeds() {
-				_, err := Admit(t.Context(), c, task, seed)
+				_, err := Options{Seed: seed}.Admit(t.Context(), c, task)
 				failures, _ := errors.AsType[Failures](err)
 				if len(failures) != 1 || failures[0].Gate != v.gate {
 					t.Fatalf("seed %d: want only the gate %s to fail; got %v", seed, v.gate, err)
@@ -227,7 +227,7 @@ func TestQuirksAreAdmitted(t *testing.T) {
 			t.Parallel()
 			c, task := v.contents(t)
 			for seed := range seeds() {
-				if _, err := Admit(t.Context(), c, task, seed); err != nil {
+				if _, err := (Options{Seed: seed}).Admit(t.Context(), c, task); err != nil {
 					t.Fatalf("seed %d: %v", seed, err)
 				}
 			}

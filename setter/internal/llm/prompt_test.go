@@ -33,7 +33,7 @@ func TestTheWorkedExampleIsAdmitted(t *testing.T) {
 			Manifest: bundle.Manifest{Family: stall.Name, FamilyVersion: stall.Version, Size: task.Size()},
 			Wasm:     wasm, Task: testenv.Must(task.MarshalJSON())(t),
 		}
-		testenv.Must(admission.Admit(t.Context(), contents, task, seed))(t)
+		testenv.Must(admission.Options{Seed: seed}.Admit(t.Context(), contents, task))(t)
 	}
 }
 

@@ -98,7 +98,7 @@ func follow(t testing.TB, ep *episode.Episode, policy mechanisms.Policy, seed ui
 func TestRenderingsAreAdmitted(t *testing.T) {
 	forSettings(t, 5, func(t *testing.T, s setting) {
 		c := s.contents(t, compiler.Builtin)
-		if _, err := admission.Admit(t.Context(), c, s.task(t, nil), s.seed); err != nil {
+		if _, err := (admission.Options{Seed: s.seed}).Admit(t.Context(), c, s.task(t, nil)); err != nil {
 			t.Errorf("%s: %v", s.style, err)
 		}
 		first, largest := stateSizes(t, c)
