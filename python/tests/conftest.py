@@ -1,12 +1,16 @@
 import http.client
 import http.server
+import os
+import shutil
 import threading
-from urllib.parse import urlsplit
+from collections.abc import Iterator
+from pathlib import Path
 
 import pytest
 
+import guests
 from orrery_env import Client, LocalServer
-from support import orrery, read_lines
+from support import Traces, orrery, point, read_lines
 
 
 @pytest.fixture(scope="session")
@@ -36,6 +40,52 @@ def client(server):
         yield connected
 
 
+@pytest.fixture(scope="session")
+def desk(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    """The support desk: with its whole database if make has built that, and otherwise with a small one."""
+    return Path(os.environ.get("ORRERY_DESK") or guests.desk(tmp_path_factory.mktemp("desk")))
+
+
+@pytest.fixture(scope="session")
+def solutions(desk: Path, tmp_path_factory: pytest.TempPathFactory) -> Traces:
+    """The oracle's trace of each of the desk's tasks."""
+    out = tmp_path_factory.mktemp("solutions") / "oracle.jsonl"
+    orrery("rollout", desk, "--policy", "oracle", "--out", out)
+    return {trace["task_id"]: trace for trace in read_lines(out)}
+
+
+@pytest.fixture(scope="session")
+def desk_server(desk: Path) -> Iterator[LocalServer]:
+    with LocalServer(desk) as running:
+        yield running
+
+
+@pytest.fixture(scope="session")
+def desk_client(desk_server: LocalServer) -> Iterator[Client]:
+    with Client(desk_server) as connected:
+        yield connected
+
+
+@pytest.fixture(scope="session")
+def briefed(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return guests.briefed(tmp_path_factory.mktemp("briefed"))
+
+
+@pytest.fixture(scope="session")
+def forgetful(tmp_path_factory: pytest.TempPathFactory) -> Path:
+    return guests.forgetful(tmp_path_factory.mktemp("forgetful"))
+
+
+@pytest.fixture
+def damaged(desk: Path, tmp_path: Path) -> Path:
+    """A folder with the desk, and a copy of it that was cut short."""
+    folder = tmp_path / "damaged"
+    folder.mkdir()
+    shutil.copy(desk, folder)
+    (folder / "broken.orrery").write_bytes(desk.read_bytes()[:1000])
+    return folder
+
+
 class Relay(http.server.BaseHTTPRequestHandler):
     def relay(self):
         upstream = http.client.HTTPConnection(self.server.upstream)
@@ -62,8 +112,7 @@ class Relay(http.server.BaseHTTPRequestHandler):
 def lossy(server):
     """A relay that delivers every request, and drops the answer if `loses(path)`."""
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Relay) as relay:
-        relay.upstream, relay.url = urlsplit(server.url).netloc, f"http://127.0.0.1:{relay.server_port}"
-        relay.loses, relay.lost, relay.token = lambda _: False, 0, server.token
+        relay.url, relay.loses, relay.lost = f"http://127.0.0.1:{relay.server_port}", lambda _: False, 0
         threading.Thread(target=relay.serve_forever, args=(0.01,), daemon=True).start()
-        yield relay
+        yield point(relay, server)
         relay.shutdown()

@@ -1,15 +1,15 @@
 """The asyncio client."""
 
 import asyncio
-import contextlib
 from collections.abc import Sequence
 from typing import Any
 
 import httpx
 
 from . import _protocol as protocol
+from ._batch import Batch, Call
 from ._protocol import Json, Request, Source, T
-from ._types import Bundle, OrreryError, Outcome, Reply, View
+from ._types import Bundle, OrreryError, Outcome, Reply, Say, Task, View
 
 
 class AsyncClient:
@@ -24,6 +24,9 @@ class AsyncClient:
     async def bundles(self, view: View = "hidden", *, tools: bool = True) -> list[Bundle]:
         return await self._send(protocol.bundles(view, tools))
 
+    async def tasks(self, bundle: str | None = None, *, split: str | None = None) -> list[Task]:
+        return await self._send(protocol.tasks(bundle, split))
+
     async def start(
         self,
         bundle: str | None = None,
@@ -33,15 +36,25 @@ class AsyncClient:
         state: Any = None,
         group: str | None = None,
         policy: str | None = None,
+        task: str | None = None,
+        split: str | None = None,
     ) -> "AsyncEpisode":
-        request = protocol.start(bundle, seed, view, state=state, group=group, policy=policy)
+        request = protocol.start(bundle, seed, view, state=state, group=group, policy=policy, task=task, split=split)
         return AsyncEpisode(self, await self._send(request))
 
     async def restore(self, snapshot: str) -> "AsyncEpisode":
         return AsyncEpisode(self, await self._send(protocol.restore(snapshot)))
 
-    async def batch(self, calls: Sequence[tuple["AsyncEpisode", str, Any]]) -> list[Reply | OrreryError]:
-        return await self._send(protocol.batch(calls), [episode for episode, _, _ in calls])
+    async def batch(self, calls: Sequence[Call["AsyncEpisode"]]) -> list[Reply | OrreryError]:
+        batch = Batch(calls, self._connection.pauses)
+        for pause, request in batch.rounds():
+            if pause:
+                await asyncio.sleep(pause)
+            try:
+                await self._send(request)
+            except OrreryError as error:
+                batch.abandon(error)
+        return batch.answers()
 
     async def close(self) -> None:
         await self._http.aclose()
@@ -79,6 +92,9 @@ class AsyncEpisode(protocol.EpisodeBase):
     async def call(self, tool: str, arguments: Any = None) -> Reply:
         return await self._client._send(self._call(tool, arguments), [self])
 
+    async def say(self, text: str, *, user: str | None = None, done: bool = False) -> Reply:
+        return await self._client._send(self._say(Say(text, user=user, done=done)), [self])
+
     async def outcome(self) -> Outcome:
         return await self._client._send(self._outcome())
 
@@ -92,10 +108,11 @@ class AsyncEpisode(protocol.EpisodeBase):
         return await self._client._send(self._snapshot())
 
     async def close(self) -> None:
-        if not self._closed:
-            self._closed = self.done = True
-            with contextlib.suppress(OrreryError):
-                await self._client._send(self._close())
+        if request := self._close():
+            try:
+                await self._client._send(request)
+            except OrreryError as error:
+                self._close_failed(error)
 
     async def __aenter__(self) -> "AsyncEpisode":
         return self

@@ -1,6 +1,5 @@
 """The blocking client."""
 
-import contextlib
 import time
 from collections.abc import Sequence
 from typing import Any
@@ -8,8 +7,9 @@ from typing import Any
 import httpx
 
 from . import _protocol as protocol
+from ._batch import Batch, Call
 from ._protocol import Json, Request, Source, T
-from ._types import Bundle, OrreryError, Outcome, Reply, View
+from ._types import Bundle, OrreryError, Outcome, Reply, Say, Task, View
 
 
 class Client:
@@ -25,8 +25,15 @@ class Client:
         self._http = httpx.Client(**self._connection.options)
 
     def bundles(self, view: View = "hidden", *, tools: bool = True) -> list[Bundle]:
-        """List the bundles in order of name. Without `tools` the server need not load them."""
+        """List the bundles in order of name. Without `tools` the server need not load them.
+
+        One that cannot be read is listed too, with its `failure`.
+        """
         return self._send(protocol.bundles(view, tools))
+
+    def tasks(self, bundle: str | None = None, *, split: str | None = None) -> list[Task]:
+        """List the tasks of a bundle's name or ID, by default the first. It has none unless it is `listed`."""
+        return self._send(protocol.tasks(bundle, split))
 
     def start(
         self,
@@ -37,23 +44,41 @@ class Client:
         state: Any = None,
         group: str | None = None,
         policy: str | None = None,
+        task: str | None = None,
+        split: str | None = None,
     ) -> "Episode":
         """Start an episode of a bundle's name or ID, by default the first.
 
         The same seed gives the same task, and none the pinned task. `state` is what a plain tool
         bundle starts from. `group` and `policy` are recorded in the trace.
+
+        In a task set, `task` is an ID. Without it the seed is a place in the `split`, or in the whole
+        set, modulo their number, and none is the first.
         """
-        return Episode(self, self._send(protocol.start(bundle, seed, view, state=state, group=group, policy=policy)))
+        request = protocol.start(bundle, seed, view, state=state, group=group, policy=policy, task=task, split=split)
+        return Episode(self, self._send(request))
 
     def restore(self, snapshot: str) -> "Episode":
         """Go on from a snapshot, as a new episode."""
         return Episode(self, self._send(protocol.restore(snapshot)))
 
-    def batch(self, calls: Sequence[tuple["Episode", str, Any]]) -> list[Reply | OrreryError]:
-        """Make (episode, tool, arguments) calls in one request. Those of one episode run in order."""
-        return self._send(protocol.batch(calls), [episode for episode, _, _ in calls])
+    def batch(self, calls: Sequence[Call["Episode"]]) -> list[Reply | OrreryError]:
+        """Make (episode, tool, arguments) and (episode, Say) calls in one request. Those of one episode run in order.
+
+        Calls that find the server full are sent again.
+        """
+        batch = Batch(calls, self._connection.pauses)
+        for pause, request in batch.rounds():
+            if pause:
+                time.sleep(pause)
+            try:
+                self._send(request)
+            except OrreryError as error:
+                batch.abandon(error)
+        return batch.answers()
 
     def close(self) -> None:
+        """Disconnect. If the client runs a server, this is `LocalServer.close` too."""
         self._http.close()
         self._connection.close()
 
@@ -92,6 +117,13 @@ class Episode(protocol.EpisodeBase):
         """
         return self._client._send(self._call(tool, arguments), [self])
 
+    def say(self, text: str, *, user: str | None = None, done: bool = False) -> Reply:
+        """Speak to the user of a listed task, whose answer is the reply's `user` and `text`.
+
+        To play the user yourself, give that answer as `user`, and `done` if it ends the episode.
+        """
+        return self._client._send(self._say(Say(text, user=user, done=done)), [self])
+
     def outcome(self) -> Outcome:
         """End the episode, as quitting if it is still open. It may be repeated, also after `close`.
 
@@ -112,11 +144,12 @@ class Episode(protocol.EpisodeBase):
         return self._client._send(self._snapshot())
 
     def close(self) -> None:
-        """End the episode and free it. If the server cannot be told, the episode expires there."""
-        if not self._closed:
-            self._closed = self.done = True
-            with contextlib.suppress(OrreryError):
-                self._client._send(self._close())
+        """End the episode and free it. A failure is logged, and an episode that is out of reach expires."""
+        if request := self._close():
+            try:
+                self._client._send(request)
+            except OrreryError as error:
+                self._close_failed(error)
 
     def __enter__(self) -> "Episode":
         return self

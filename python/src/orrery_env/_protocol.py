@@ -1,6 +1,7 @@
 """The native API with no I/O in it, shared by the two clients."""
 
 import json
+import logging
 import operator
 import os
 import uuid
@@ -12,7 +13,9 @@ from urllib.parse import quote
 import httpx
 
 from ._server import LocalServer
-from ._types import Bundle, OrreryError, Outcome, Reply, Tool, View, build
+from ._types import Bundle, OrreryError, Outcome, Reply, Say, Task, Tool, View, build
+
+log = logging.getLogger("orrery_env")
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -107,26 +110,42 @@ class EpisodeBase:
         self.bundle: str = data["bundle"]
         self.name: str = data["name"]
         self.view: View = data["view"]
+        self.task: str | None = data.get("task")
+        """The ID of a listed task."""
         self.instruction: str = data["instruction"]
         self.tools = _tools(data)
         self.done: bool = data["done"]
         self._path = f"/v1/episodes/{self.id}"
-        self._closed = False
+        self._closed = self._outcome_asked = False
         self._failure: OrreryError | None = None
 
     def _call(self, tool: str, arguments: Any) -> Request[Reply]:
-        return Request("POST", f"{self._path}/call", self._replied, _call(tool, arguments))
+        return Request("POST", f"{self._path}/call", self._replied, call_body(tool, arguments))
+
+    def _say(self, say: Say) -> Request[Reply]:
+        return Request("POST", f"{self._path}/call", self._replied, say_body(say))
 
     def _replied(self, data: Json) -> Reply:
         self.done = data["done"]
-        return build(Reply, data, outcome=_outcome(data["outcome"]) if data.get("outcome") else None)
+        scored = data.get("outcome") and not self._failure
+        return build(Reply, data, outcome=_outcome(data["outcome"]) if scored else None)
 
     def _outcome(self) -> Request[Outcome]:
+        self._outcome_asked = True
         self._check()
         return Request("POST", f"{self._path}/outcome", self._ended)
 
-    def _close(self) -> Request[Json]:
+    def _close(self) -> Request[Json] | None:
+        """Mark the episode closed, and return the request that frees it, if one should be sent."""
+        again, self._closed, self.done = self._closed, True, True
+        # Freeing it would record an outage as quitting, with a reward. Left alone, it is cut off.
+        if again or (self._failure and self._failure.code in ("unreachable", "protocol")):
+            return None
         return Request("DELETE", self._path, dict)
+
+    def _close_failed(self, error: OrreryError) -> None:
+        if not (self._failure or self._outcome_asked):
+            log.warning("closing the episode of trace %s: %s", self.trace_id, error)
 
     def _ended(self, data: Json) -> Outcome:
         self.done = True
@@ -155,6 +174,18 @@ def bundles(view: View, tools: bool) -> Request[list[Bundle]]:
     return Request("GET", path, lambda data: [_bundle(b) for b in data["bundles"]])
 
 
+def tasks(bundle: str | None, split: str | None) -> Request[list[Task]]:
+    def read(data: Json) -> list[Task]:
+        listed = [build(Task, task) for task in data.get("tasks") or ()]
+        chosen = [task for task in listed if not split or task.split == split]
+        if split and not chosen:
+            known = sorted({task.split for task in listed} - {""})
+            raise OrreryError("invalid", f"{data['name']} has no split {split!r}; its splits are {known}")
+        return chosen
+
+    return Request("GET", f"/v1/bundles/{quote(bundle or '', safe='')}", read)
+
+
 def start(bundle: str | None, seed: int | None, view: View, **rest: Any) -> Request[Json]:
     given = {key: value for key, value in rest.items() if value is not None}
     return Request("POST", "/v1/episodes", dict, _once(bundle=bundle, seed=_seed(seed), view=view, **given))
@@ -164,30 +195,20 @@ def restore(snapshot: str) -> Request[Json]:
     return Request("POST", "/v1/restore", dict, _once(snapshot=snapshot))
 
 
-def batch(calls: Sequence[tuple[EpisodeBase, str, Any]]) -> Request[list[Reply | OrreryError]]:
-    def reply(episode: EpisodeBase, data: Json) -> Reply | OrreryError:
-        if "failure" not in data:
-            return episode._replied(data)
-        episode._failure = failure(data)
-        return episode._failure
-
-    def read(data: Json) -> list[Reply | OrreryError]:
-        return [reply(call[0], answer) for call, answer in zip(calls, data["replies"], strict=True)]
-
-    body = [{"episode": episode.id, **_call(tool, arguments)} for episode, tool, arguments in calls]
-    return Request("POST", "/v1/calls", read, {"calls": body, "text": True})
-
-
 def _once(**body: Any) -> Json:
     """Add the ID by which the server knows a retry from a new request."""
     return {**body, "request_id": uuid.uuid4().hex}
 
 
-def _call(tool: str, arguments: Any) -> Json:
+def call_body(tool: str, arguments: Any) -> Json:
     # As text, arguments that are not JSON (NaN, say) get an error for the model, and cannot void its reward.
     if not isinstance(arguments, str):
         arguments = json.dumps({} if arguments is None else arguments, default=_plain)
     return _once(tool=str(tool), arguments=arguments)
+
+
+def say_body(say: Say) -> Json:
+    return _once(say=say.text, user=say.user, done=bool(say.done))
 
 
 def _plain(value: Any) -> Any:
@@ -208,14 +229,13 @@ def _tools(data: Json) -> tuple[Tool, ...]:
 
 
 def _bundle(data: Json) -> Bundle:
-    if data.get("failure"):
-        raise failure(data)
-    return build(Bundle, data, tools=_tools(data))
+    return build(Bundle, data, tools=_tools(data), failure=failure(data) if data.get("failure") else None)
 
 
 def _outcome(data: Json) -> Outcome:
     keys = ("utility", "optimum", "default", "score", "reward")
     figures = {key: None if data[key] is None else float(data[key]) for key in keys}
-    if data.get("expired"):
-        figures["reward"] = None
-    return build(Outcome, data, **figures)
+    if data.get("expired"):  # an older server scores it as quitting
+        figures["reward"] = figures["score"] = None
+    parts = {name: float(part) for name, part in data.get("parts", {}).items()}
+    return build(Outcome, data, **figures, parts=parts)

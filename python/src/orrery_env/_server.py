@@ -23,7 +23,10 @@ class LocalServer:
     """A server of your own, on a free loopback port and behind a random token.
 
     It stops when it is closed or dropped, or when this process ends in any way. Open episodes are
-    then settled as quitting, and recorded in `traces`. `flags` go to `orrery serve` as they are.
+    then cut off, with no reward, and recorded in `traces`. `flags` go to `orrery serve` as they are.
+
+    `user_model`, served at `user_base_url`, plays the user in tasks that have a brief. Its key is
+    $ORRERY_USER_API_KEY. `max_memory` is the server's total, in bytes or as in "2GiB".
     """
 
     def __init__(
@@ -33,11 +36,18 @@ class LocalServer:
         traces: str | os.PathLike[str] | None = None,
         reward: Literal["clipped", "score"] = "clipped",
         flags: Sequence[str] = (),
+        user_model: str | None = None,
+        user_base_url: str | None = None,
+        max_memory: int | str | None = None,
     ) -> None:
         self.token = secrets.token_urlsafe()
         command = [program(), "serve", "--listen=127.0.0.1:0", "--exit-with-stdin", "--log-level=warn"]
         if traces is not None:
             command.append(f"--traces={os.fspath(traces)}")
+        if isinstance(max_memory, int):
+            max_memory = f"{max_memory >> 10}KiB"  # with no unit it would be one guest's limit
+        given = {"user-model": user_model, "user-base-url": user_base_url, "max-memory": max_memory}
+        command += [f"--{flag}={value}" for flag, value in given.items() if value is not None]
         process = subprocess.Popen(
             [*command, f"--reward={reward}", *flags, "--", os.path.expanduser(path)],
             stdin=subprocess.PIPE,
@@ -54,16 +64,21 @@ class LocalServer:
         said: collections.deque[str] = collections.deque(maxlen=20)
         relay = threading.Thread(target=_relay, args=(process.stderr, said), daemon=True)
         relay.start()
-        self._stop = weakref.finalize(self, _stop, process, relay, os.getpid())
+        self._stop = weakref.finalize(self, _stop, process, relay, said, os.getpid())
         ready = process.stdout.readline()
         if not ready:
-            self.close()
+            self._stop.detach()
+            _wait(process, relay)
             raise OrreryError("program", "\n".join(said) or f"orrery serve exited with status {process.returncode}")
         self.url: str = json.loads(ready)["url"]
 
     def close(self) -> None:
-        """Stop the server, and wait until it has recorded its episodes."""
-        self._stop()
+        """Stop the server, and wait until it has recorded its episodes.
+
+        It raises if the server lost a trace, or had died.
+        """
+        if error := self._stop():
+            raise error
 
     def __enter__(self) -> "LocalServer":
         return self
@@ -78,12 +93,27 @@ def _relay(lines: Iterable[str], said: collections.deque[str]) -> None:
         log.warning("%s", said[-1])
 
 
-def _stop(process: subprocess.Popen[str], relay: threading.Thread, owner: int) -> None:
+def _stop(
+    process: subprocess.Popen[str], relay: threading.Thread, said: Sequence[str], owner: int
+) -> OrreryError | None:
     if os.getpid() != owner:
-        return
+        return None
+    # A forked data loader may hold the server's standard input open.
+    process.terminate()
+    _wait(process, relay)
+    if process.returncode == 0:
+        return None
+    if process.returncode < 0:
+        error = OrreryError("killed", f"orrery serve died of signal {-process.returncode}, with any open episodes")
+    else:
+        error = OrreryError("failed", said[-1] if said else f"orrery serve exited with status {process.returncode}")
+    # When the server is dropped, or Python exits, there is no one to raise to.
+    log.error("%s", error)
+    return error
+
+
+def _wait(process: subprocess.Popen[str], relay: threading.Thread) -> None:
     with process:
-        # A forked data loader may hold the server's standard input open.
-        process.terminate()
         try:
             process.wait(_SHUTDOWN_SECONDS)
         except subprocess.TimeoutExpired:

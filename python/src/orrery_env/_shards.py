@@ -1,6 +1,7 @@
 """The files of a sharded run: what goes to a worker, what comes back, and where it waits."""
 
 import argparse
+import fcntl
 import filecmp
 import hashlib
 import json
@@ -8,6 +9,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+import uuid
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,7 +21,7 @@ from ._types import OrreryError
 Files = dict[str, bytes]
 
 _PATH_FLAGS = ("--corpus", "--instance")
-_FORWARDED = ("OPENAI_BASE_URL", "OPENAI_API_KEY")
+_FORWARDED = ("OPENAI_BASE_URL", "OPENAI_API_KEY", "ORRERY_USER_API_KEY")
 
 
 class Job:
@@ -99,19 +101,24 @@ class Worker:
             error = _error(done)
             if error and error.code == "killed":
                 raise ChildProcessError(error.message)
-            return Result(_read(made), None if _only_rejects(done) else error)
+            return Result(_read(made), None if _whole(done) else error)
 
 
-def _only_rejects(done: subprocess.CompletedProcess[str]) -> bool:
-    """Report whether `generate` failed only by rejecting guests, which another try would not change."""
+def _whole(done: subprocess.CompletedProcess[str]) -> bool:
+    """Report whether a shard failed only by what another try would not change: rejected guests, or lost states.
+
+    The driver's last command reports those for the whole run.
+    """
     summary = json.loads(done.stdout or "{}")
+    if summary.get("lost_states"):
+        return True
     return bool(summary.get("rejects")) and summary["admitted"] + len(summary["rejects"]) == summary["asked"]
 
 
 class Staging:
     """A hidden folder beside the output, where shards wait until all are done.
 
-    As a context it gives each shard's output in order, and is removed if all goes well.
+    As a context it belongs to one driver, and is removed if all goes well.
     """
 
     def __init__(self, job: Job, out: Path, count: int | None, default: int) -> None:
@@ -120,9 +127,32 @@ class Staging:
         # A cluster that has changed size goes on with the shards that it began.
         begun = sorted(p.name for p in out.parent.glob(".*") if p.name.startswith(prefix))
         self.count = count or (int(begun[0].removeprefix(prefix)) if begun else default)
-        self._folder = out.with_name(f"{prefix}{self.count}")
+        self._out, self._folder = out, out.with_name(f"{prefix}{self.count}")
         self._parts = [self._folder / str(index) for index in range(1, self.count + 1)]
+
+    def __enter__(self) -> "Staging":
+        self._folder.mkdir(parents=True, exist_ok=True)
+        self._lock = os.open(self._folder, os.O_RDONLY)
+        try:
+            # Two drivers would file each other's shards.
+            fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            os.close(self._lock)
+            raise BlockingIOError(f"{self._out}: another run is writing it") from None
+        except OSError:
+            pass  # some network file systems have no locks
         self._wanted = {index for index, part in enumerate(self._parts, 1) if not part.exists()}
+        return self
+
+    def __exit__(self, raised: object, *_: object) -> None:
+        try:
+            if not raised or not any(self._folder.iterdir()):
+                shutil.rmtree(self._folder)
+        finally:
+            os.close(self._lock)
+
+    def outputs(self) -> list[Path]:
+        return [part / "out" for part in self._parts]
 
     def wanted(self) -> list[int]:
         return sorted(self._wanted)
@@ -141,22 +171,35 @@ class Staging:
         if not result.error:
             self._wanted.remove(index)
 
-    def __enter__(self) -> list[Path]:
-        return [part / "out" for part in self._parts]
-
-    def __exit__(self, raised: object, *_: object) -> None:
-        if not raised:
-            shutil.rmtree(self._folder)
-
 
 def place(made: Path, out: Path, force: bool) -> None:
     """Put a file in its place, whole or not at all, and only by force over other contents."""
-    if not force and out.exists() and out.stat().st_size and not filecmp.cmp(made, out, shallow=False):
-        raise FileExistsError(f"{out}: already exists with other contents; choose another path, or give --force")
     out.parent.mkdir(parents=True, exist_ok=True)
-    partial = out.with_name(f".{out.name}.partial")
-    shutil.copyfile(made, partial)
-    partial.replace(out)
+    partial = out.with_name(f".{out.name}.{uuid.uuid4().hex}.partial")
+    try:
+        shutil.copyfile(made, partial)
+        # Checked last, since another run may have finished during the copy.
+        if not force and out.exists() and out.stat().st_size and not filecmp.cmp(made, out, shallow=False):
+            raise FileExistsError(f"{out}: already exists with other contents; choose another path, or give --force")
+        partial.replace(out)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def join(staging: Staging, bundles: Path, flags: Sequence[str]) -> tuple[Path, dict[str, Any]]:
+    """Join the shards' traces, and return that file with the run's summary."""
+    whole = staging.outputs()[0].with_name("whole")
+    with whole.open("wb") as joined:
+        for part in staging.outputs():
+            with part.open("rb") as traces:
+                shutil.copyfileobj(traces, joined)
+    # This finds nothing left to play, and refuses a file that has an episode twice, or another run's.
+    done = _run(["rollout", os.path.abspath(bundles), *flags, f"--out={whole}", "--force=false", "--json"])
+    if (error := _error(done)) and not _whole(done):
+        raise error
+    summary: dict[str, Any] = json.loads(done.stdout)
+    del summary["resumed"]
+    return whole, summary
 
 
 def run_orrery(arguments: Sequence[str]) -> str:

@@ -41,7 +41,10 @@ class Tool:
 
 @dataclass(frozen=True)
 class Bundle:
-    """An environment on a server. `family` is empty for a plain tool bundle."""
+    """An environment on a server. `family` is empty for a plain tool bundle, and for one that is `listed`.
+
+    A `listed` bundle has a task set. One that the server cannot read has a `failure`, a name and an ID.
+    """
 
     name: str
     id: str
@@ -50,14 +53,33 @@ class Bundle:
     size: dict[str, int] = field(default_factory=dict)
     rules: dict[str, str] = field(default_factory=dict)
     tools: tuple[Tool, ...] = ()
+    listed: bool = False
+    failure: OrreryError | None = None
+
+
+@dataclass(frozen=True)
+class Task:
+    """One task of a task set. `split` is empty if it has none."""
+
+    id: str
+    split: str = ""
+
+
+@dataclass(frozen=True)
+class Say:
+    """`Episode.say`, as a call in a batch."""
+
+    text: str
+    user: str | None = field(default=None, kw_only=True)
+    done: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True)
 class Outcome:
     """How an episode ended. Keep it from the model.
 
-    Every figure is None for a plain tool bundle, and all but `utility` for practice. An episode that
-    `expired` on the server was not ended by its player, so its `reward` is None.
+    Every figure is None for a plain tool bundle and for an episode that the server cut off, all but
+    `utility` for practice, and all but `score` and `reward` for a listed task.
     """
 
     trace: str
@@ -67,22 +89,36 @@ class Outcome:
     default: float | None
     score: float | None
     reward: float | None
-    end: Literal["finished", "quit", "fault", "call_limit"]
+    end: Literal["finished", "quit", "fault", "call_limit", "cut_off"]
     faults: int
     digest: str
     state: Any = None
     expired: bool = False
+    cause: str | None = None
+    """Why the server cut the episode off."""
+    fault: str | None = None
+    """Set if the checker failed, which scores 0. The trace has the cause."""
+    parts: dict[str, float] = field(default_factory=dict, hash=False)
+    """The checker's named parts of its reward."""
+    changes: list[dict[str, Any]] | None = field(default=None, hash=False)
+    """The JSON Patch from the base state to the final one."""
+    refused_at_capacity: int = 0
+    """How often a call found the server full. The client sent each again, so the reward stands."""
 
 
 @dataclass(frozen=True)
 class Reply:
-    """What came of a tool call. `text` is `result` or `error` as a model should read it."""
+    """What came of a tool call. `text` is `result` or `error` as a model should read it.
+
+    If the call spoke to the user, `user` is the answer.
+    """
 
     text: str
     done: bool
     result: Any = None
     error: str | None = None
     outcome: Outcome | None = None
+    user: str | None = None
 
 
 def build(kind: type[T], data: Mapping[str, Any], **parsed: Any) -> T:

@@ -8,6 +8,8 @@ Files travel through Ray, so the nodes need share no disk. Each needs this packa
 
 import argparse
 import collections
+import contextlib
+import json
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -16,7 +18,7 @@ from typing import Any
 
 import ray
 
-from ._shards import Job, Result, Staging, Worker, place, run_orrery
+from ._shards import Job, Result, Staging, Worker, join, place, run_orrery
 from ._types import OrreryError
 
 __all__ = ["generate", "rollout"]
@@ -42,8 +44,8 @@ def generate(
     The defaults are a worker for each of the cluster's CPUs, and four shards for each worker.
     `progress` is told (done, shards). If the run stops, the same call goes on from there.
     """
-    with _gather(Job(["generate"], flags), Path(out), workers, shards, progress) as parts:
-        for part in parts:
+    with _gather(Job(["generate"], flags), Path(out), workers, shards, progress) as staging:
+        for part in staging.outputs():
             for made in sorted(part.rglob("*")):
                 if made.is_file():
                     place(made, Path(out, made.relative_to(part)), force)
@@ -62,32 +64,42 @@ def rollout(
     shards: int | None = None,
     force: bool = False,
     progress: Progress | None = None,
-) -> None:
-    """Write the trace file that `orrery rollout BUNDLES FLAGS --out OUT` would. The rest is as for `generate`."""
-    with _gather(Job(["rollout", Path(bundles)], flags), Path(out), workers, shards, progress) as parts:
-        whole = parts[0].with_name("whole")
-        with whole.open("wb") as joined:
-            for part in parts:
-                joined.write(part.read_bytes())
-        place(whole, Path(out), force)
+) -> dict[str, Any]:
+    """Write the trace file that `orrery rollout BUNDLES FLAGS --out OUT` would, and return its summary.
+
+    If a guest lost its final state, it writes the file and then raises. The rest is as for `generate`.
+    """
+    bundles, out = Path(bundles), Path(out)
+    if out.exists() and any(out.samefile(path) for path in (bundles, *bundles.rglob("*.orrery"))):
+        raise ValueError(f"{out}: the output cannot replace an input")
+    with _gather(Job(["rollout", bundles], flags), out, workers, shards, progress) as staging:
+        whole, summary = join(staging, bundles, flags)
+        place(whole, out, force)
+    if lost := summary.get("lost_states"):
+        message = f'the guest failed to give its final state in {lost} of the episodes; each trace has the "fault"'
+        raise OrreryError("failed", f"{out}: {message}")
+    return summary
 
 
-def _gather(job: Job, out: Path, workers: int | None, shards: int | None, progress: Progress | None) -> Staging:
+@contextlib.contextmanager
+def _gather(
+    job: Job, out: Path, workers: int | None, shards: int | None, progress: Progress | None
+) -> Iterator[Staging]:
     if any(n is not None and n < 1 for n in (workers, shards)):
         raise ValueError("there must be at least one worker and one shard")
     if not ray.is_initialized():
         ray.init()
     workers = workers or max(int(ray.cluster_resources().get("CPU", 0)), 1)
-    staging = Staging(job, out, shards, workers * _SHARDS_FOR_EACH_WORKER)
-    failed = None
-    for index, result in _dispatch(job, staging, workers):
-        staging.keep(index, result)
-        failed = failed or result.error
-        if progress:
-            progress(staging.count - len(staging.wanted()), staging.count)
-    if failed:
-        raise failed
-    return staging
+    with Staging(job, out, shards, workers * _SHARDS_FOR_EACH_WORKER) as staging:
+        failed = None
+        for index, result in _dispatch(job, staging, workers):
+            staging.keep(index, result)
+            failed = failed or result.error
+            if progress:
+                progress(staging.count - len(staging.wanted()), staging.count)
+        if failed:
+            raise failed
+        yield staging
 
 
 def _dispatch(job: Job, staging: Staging, workers: int) -> Iterator[tuple[int, Result]]:
@@ -147,14 +159,20 @@ def main(argv: Sequence[str] | None = None) -> int:
         command.add_argument("--force", action="store_true", help="replace the output of another run")
     known, flags = parser.parse_known_args(argv)
     options = vars(known)
-    run: Callable[..., None] = generate if options.pop("command") == "generate" else rollout
+    run: Callable[..., object] = generate if options.pop("command") == "generate" else rollout
     try:
-        run(flags=flags, progress=lambda done, total: print(f"{done} of {total} shards", file=sys.stderr), **options)
+        summary = run(flags=flags, progress=_show, **options)
     except (OrreryError, OSError, ValueError) as error:
         print(error, file=sys.stderr)
         return 1 if isinstance(error, OrreryError) and error.code == "failed" else 2
+    if summary:
+        print(json.dumps(summary), file=sys.stderr)
     print(known.out)
     return 0
+
+
+def _show(done: int, total: int) -> None:
+    print(f"{done} of {total} shards", file=sys.stderr)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 GRPOTrainer(model, train_dataset=rows, environment_factory=environment_factory(client), reward_funcs=reward)
 """
 
+import contextlib
 import functools
 import logging
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -15,6 +16,8 @@ __all__ = ["Environment", "environment_factory", "outcome", "reward", "row"]
 
 log = logging.getLogger("orrery_env")
 
+Completion = str | Sequence[Mapping[str, Any]]
+
 
 class Environment:
     """One rollout at a time of one bundle. TRL takes every public method but `reset` for a tool."""
@@ -22,6 +25,7 @@ class Environment:
     def __init__(self, client: Client, bundle: Bundle, view: View) -> None:
         self._client, self._bundle, self._view = client, bundle, view
         self._episode: Episode | None = None
+        self._outcome: Outcome | None = None
         for tool in bundle.tools:
             setattr(self, tool.name, _BoundTool(self, tool))
 
@@ -31,9 +35,11 @@ class Environment:
             raise ValueError(f"the row has the {row['view']} view; give that to environment_factory too")
         if self._episode:
             self._episode.close()
-        self._episode = None
+        self._episode = self._outcome = None
+        # Other datasets have columns of these names too.
+        listed = {key: row.get(key) for key in ("task", "split")} if self._bundle.listed else {}
         self._episode = self._client.start(
-            self._bundle.id, seed=row.get("seed"), view=self._view, state=row.get("state")
+            self._bundle.id, seed=row.get("seed"), view=self._view, state=row.get("state"), **listed
         )
         instruction = self._episode.instruction
         return None if any(instruction in (m["content"] or "") for m in row.get("prompt") or ()) else instruction
@@ -74,39 +80,85 @@ def environment_factory(
     """Return a factory for each of the server's bundles, or `only` those with the given IDs.
 
     The keys are IDs, as in the `environment` column of `row` and of `orrery export --format trl`.
+    A bundle that cannot be read is left out with a warning. It raises if `only` names it, or no other is left.
     """
-    bundles = {bundle.id: bundle for bundle in client.bundles(view)}
-    factories: dict[str, Callable[[], Environment]] = {}
-    for key in bundles if only is None else dict.fromkeys(only):
-        if key not in bundles:
+    bundles = client.bundles(view)
+    if only is None:
+        return _factories(client, _readable(bundles), view)
+    by_id = {bundle.id: bundle for bundle in bundles}
+    chosen = []
+    for key in dict.fromkeys(only):
+        if key not in by_id:
             raise OrreryError("not_found", f"the server has no bundle with the ID {key}")
-        kind = type("Environment", (Environment,), {tool.name: _method(tool) for tool in bundles[key].tools})
-        factories[key] = functools.partial(kind, client, bundles[key], view)
+        chosen.append(by_id[key])
+    return _factories(client, chosen, view)
+
+
+def _readable(bundles: Sequence[Bundle]) -> list[Bundle]:
+    for bundle in bundles:
+        if bundle.failure:
+            log.warning("the bundle %s cannot be read, and is left out: %s", bundle.name, bundle.failure)
+    # With none left, the first stays, to raise its failure.
+    return [bundle for bundle in bundles if not bundle.failure] or list(bundles[:1])
+
+
+def _factories(client: Client, bundles: Iterable[Bundle], view: View) -> dict[str, Callable[[], Environment]]:
+    factories: dict[str, Callable[[], Environment]] = {}
+    for bundle in bundles:
+        if bundle.failure:
+            raise bundle.failure
+        kind = type("Environment", (Environment,), {tool.name: _method(tool) for tool in bundle.tools})
+        factories[bundle.id] = functools.partial(kind, client, bundle, view)
     return factories
 
 
-def row(bundle: Bundle, seed: int | None = None) -> dict[str, Any]:
+def row(bundle: Bundle, seed: int | None = None, *, task: str | None = None) -> dict[str, Any]:
     """Return a dataset row for one task. All rollouts of a row share it, and `reset` fills in the prompt."""
     prompt = [{"role": "user", "content": ""}]
-    return {"prompt": prompt, "environment": bundle.id, "family": bundle.family, "seed": seed}
+    return {"prompt": prompt, "environment": bundle.id, "family": bundle.family, "seed": seed, "task": task}
 
 
-def outcome(environment: Environment) -> Outcome | None:
-    """Settle a rollout, as quitting if it was cut short, and free it. None means that the host failed."""
+def outcome(environment: Environment, *, completion: Completion | None = None) -> Outcome | None:
+    """Settle a rollout, as quitting if it was cut short, and free it. None means that the host failed.
+
+    TRL stops at a message with no call. Given the `completion`, a listed task's checker hears that message too.
+    """
     episode = environment._playing()
+    if environment._outcome:
+        return environment._outcome
     try:
-        return episode.outcome()
+        if episode.task and not episode.done and (words := _last_words(completion)):
+            # No answer could reach the model, so none is asked for. A failure raises again below.
+            with contextlib.suppress(OrreryError):
+                episode.say(words, user="")
+        ended = episode.outcome()
     except OrreryError as error:
         log.warning("trace %s has no reward: %s", episode.trace_id, error)
         return None
     finally:
         episode.close()
+    if ended.end == "cut_off":
+        log.warning("trace %s has no reward: the server cut it off (%s)", episode.trace_id, ended.cause)
+    elif ended.fault:
+        log.warning("trace %s: %s", episode.trace_id, ended.fault)
+    environment._outcome = ended
+    return ended
+
+
+def _last_words(completion: Completion | None) -> str:
+    if not completion or isinstance(completion, str):
+        return ""
+    last = completion[-1]
+    words = last.get("content") if last.get("role") == "assistant" and not last.get("tool_calls") else None
+    return words.strip() if isinstance(words, str) else ""
 
 
 def reward(
     environments: Sequence[object],
     log_extra: Callable[[str, list[Any]], None] | None = None,
     log_metric: Callable[[str, float], None] | None = None,
+    *,
+    completions: Sequence[Completion] | None = None,
     **_: Any,
 ) -> list[float | None]:
     """The reward function. TRL leaves a None out of the loss and out of its group's mean.
@@ -114,7 +166,7 @@ def reward(
     It stands in for `get_reward`, of which TRL would make one reward column for every bundle.
     """
     ours = {i: e for i, e in enumerate(environments) if isinstance(e, Environment)}
-    outcomes = {i: outcome(e) for i, e in ours.items()}
+    outcomes = {i: outcome(e, completion=completions[i] if completions else None) for i, e in ours.items()}
     places = range(len(environments))
     if log_extra:
         log_extra("trace", [ours[i]._playing().trace_id if i in ours else None for i in places])
@@ -128,5 +180,8 @@ def reward(
 def _metrics(bundle: Bundle, ended: Outcome | None) -> Mapping[str, float]:
     if ended is None or ended.reward is None:
         return {"masked": 1.0}
-    finished = float(ended.end == "finished")
-    return {"masked": 0.0, "finished": finished, "calls": ended.calls, f"reward/{bundle.family}": ended.reward}
+    metrics = {"masked": 0.0, "finished": float(ended.end == "finished"), "calls": ended.calls}
+    metrics[f"reward/{bundle.family or bundle.name}"] = ended.reward
+    if bundle.listed:
+        metrics["checker_faults"] = float(ended.fault is not None)
+    return metrics | {f"parts/{name}": part for name, part in ended.parts.items()}

@@ -18,7 +18,7 @@ from verl.tools.schemas import OpenAIFunctionToolSchema, ToolResponse
 from verl.trainer.ppo.core_algos import register_adv_est
 
 from ._async_client import AsyncClient, AsyncEpisode
-from ._types import OrreryError
+from ._types import OrreryError, Outcome
 
 __all__ = ["AgentLoop", "advantages"]
 
@@ -35,9 +35,25 @@ def _client(server: str) -> AsyncClient:
     return _clients[key]
 
 
+async def _settle(episode: AsyncEpisode) -> Outcome | None:
+    try:
+        ended = await episode.outcome()
+    except OrreryError as error:
+        log.warning("trace %s has no reward: %s", episode.trace_id, error)
+        return None
+    if ended.end == "cut_off":
+        log.warning("trace %s has no reward: the server cut it off (%s)", episode.trace_id, ended.cause)
+    elif ended.fault:
+        log.warning("trace %s: %s", episode.trace_id, ended.fault)
+    return ended
+
+
 @register("orrery")
 class AgentLoop(ToolAgentLoop):
-    """verl's tool loop, with one episode behind its tools and that episode's reward."""
+    """verl's tool loop, with one episode behind its tools and that episode's reward.
+
+    In a listed task, a message with no call is said to the user, whose answer is the next message.
+    """
 
     def __init__(self, *args: Any, server: str | None = None, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -52,21 +68,22 @@ class AgentLoop(ToolAgentLoop):
     async def run(self, sampling_params: dict[str, Any], **row: Any) -> AgentLoopOutput:
         task = row["extra_info"]
         episode = await _client(self._server).start(
-            task["bundle"], seed=task.get("seed"), view=task.get("view") or "hidden"
+            task["bundle"], seed=task.get("seed"), view=task.get("view") or "hidden", task=task.get("task")
         )
         async with episode:
             self._use(episode)
             output = await super().run(sampling_params, **row)
-            try:
-                reward = (await episode.outcome()).reward
-            except OrreryError as error:
-                log.warning("trace %s has no reward: %s", episode.trace_id, error)
-                reward = None
+            ended = await _settle(episode)
+        reward = ended.reward if ended else None
         # verl needs a number. With no token in the loss, it is one that `advantages` leaves out.
         if reward is None:
             output.response_mask = [0] * len(output.response_mask)
         output.reward_score = reward or 0.0
-        output.extra_fields["reward_extra_info"] = {"trace": episode.trace_id, "masked": float(reward is None)}
+        output.extra_fields["reward_extra_info"] = {
+            "trace": episode.trace_id,
+            "masked": float(reward is None),
+            "checker_fault": float(bool(ended and ended.fault)),
+        }
         return output
 
     def _use(self, episode: AsyncEpisode) -> None:
@@ -86,6 +103,46 @@ class AgentLoop(ToolAgentLoop):
                 f" raise data.max_prompt_length from {self.prompt_length}"
             )
         return prompt_ids
+
+    async def _handle_generating_state(self, agent_data: AgentData, *args: Any, **kwargs: Any) -> AgentState:
+        before = len(agent_data.messages)
+        state = await super()._handle_generating_state(agent_data, *args, **kwargs)
+        # verl adds no message for a turn that met one of its limits.
+        spoke = len(agent_data.messages) > before and not agent_data.tool_calls
+        if spoke and self._episode.task and (words := self._words(agent_data.messages[-1]["content"])):
+            return await self._converse(agent_data, words)
+        return state
+
+    def _words(self, content: str) -> str:
+        """Leave out what is not for the user: the reasoning, and the end of the turn."""
+        content = content.rpartition("</think>")[2]
+        for token in self.tokenizer.all_special_tokens:
+            content = content.replace(token, "")
+        return content.strip()
+
+    async def _converse(self, agent_data: AgentData, words: str) -> AgentState:
+        try:
+            reply = await self._episode.say(words)
+        except OrreryError:
+            return AgentState.TERMINATED  # the outcome raises it again
+        if reply.done:
+            return AgentState.TERMINATED
+        before = list(agent_data.messages)
+        agent_data.messages.append({"role": "user", "content": reply.text})
+        merged, mask, logprobs = await self.ct_merge_context_msg(
+            before,
+            agent_data.messages,
+            agent_data.prompt_ids,
+            agent_data.response_mask,
+            agent_data.response_logprobs or None,
+            tools=self.tool_schemas,
+        )
+        if len(mask) >= self.response_length:
+            return AgentState.TERMINATED
+        agent_data.prompt_ids, agent_data.response_mask = merged.token_ids, mask
+        agent_data.response_logprobs = logprobs or []
+        agent_data.user_turns += 1
+        return AgentState.GENERATING
 
     async def _call_tool(self, tool_call: Any, *_: Any) -> tuple[ToolResponse, None, dict[str, Any]]:
         # verl starts a turn's calls together, and a lock is fair.

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from orrery_env import Env, LocalServer
-from support import calls
+from orrery_env import Client, Env, LocalServer
+from support import SAY, Traces, calls
 
 
 def test_the_reward_is_paid_once(client, oracle):
@@ -31,3 +31,17 @@ def test_a_limit_truncates_and_a_reset_frees(envs):
         env.reset()
         env.reset()
         assert [env.step({"name": "wrong"})[1:4] for _ in range(2)] == [(0, False, False), (0, False, True)]
+
+
+def test_a_listed_task_is_played_by_speaking(desk_client: Client, solutions: Traces) -> None:
+    env = Env(desk_client, split="test")
+    drawn = {env.reset(seed=seed)[1]["task"] for seed in (1, *[None] * 20)}
+    assert len(drawn) > 3 and drawn <= {task.id for task in desk_client.tasks(split="test")}
+    assert env.reset(options={"task": "late-1", "split": "train"})[1]["task"] == "late-1"
+    actions = [
+        {"say": a["message"]} if tool == SAY else {"name": tool, "arguments": a}
+        for tool, a in calls(solutions["late-1"])
+    ]
+    (text, *_, info), *_ = map(env.step, actions)
+    assert "came days after" in text == info["user"]
+    assert env.step({"say": "Goodbye.", "user": "Bye.", "done": True})[:4] == ("Bye.", 1, True, False)

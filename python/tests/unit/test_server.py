@@ -13,7 +13,7 @@ def test_closing_records_open_episodes(envs, tmp_path):
     with LocalServer(envs, traces=tmp_path / "t.jsonl") as server, Client(server) as client:
         episode = client.start(group="g", policy="p")
     [trace] = read_lines(tmp_path / "t.jsonl")
-    assert (trace["id"], trace["end"], trace["group"], trace["policy"]) == (episode.trace_id, "quit", "g", "p")
+    assert (trace["id"], trace["end"], trace["group"], trace["policy"]) == (episode.trace_id, "cut_off", "g", "p")
     with pytest.raises(ProcessLookupError):
         os.kill(server.pid, 0)
 
@@ -30,7 +30,7 @@ os.kill(os.getpid(), 9)
     deadline = time.monotonic() + 30
     while not traces.read_bytes().endswith(b"\n") and time.monotonic() < deadline:
         time.sleep(0.02)
-    assert [trace["end"] for trace in read_lines(traces)] == ["quit"]
+    assert [trace["end"] for trace in read_lines(traces)] == ["cut_off"]
 
 
 def test_a_failed_start_says_why(tmp_path, monkeypatch):

@@ -1,12 +1,13 @@
 """The adapter alone. tests/under_trl runs it under TRL."""
 
 import inspect
+from pathlib import Path
 
 import pytest
 
 from orrery_env import Client
 from orrery_env.trl import environment_factory, outcome, reward, row
-from support import calls, orrery, read_lines
+from support import Traces, calls, orrery, read_lines
 
 
 def test_each_bundle_offers_exactly_its_tools(client):
@@ -54,3 +55,37 @@ def test_an_outage_that_trl_swallows_is_masked(lossy, oracle):
         assert metrics == {"orrery/masked": 1}
         env.reset()
         assert reward([env]) == [0]
+
+
+def test_a_row_plays_its_listed_task_and_the_last_words_are_heard(
+    desk: Path, desk_client: Client, solutions: Traces, tmp_path: Path
+) -> None:
+    orrery("export", desk, "--format", "trl", "--task", "late-1", "--out", tmp_path / "rows")
+    [exported], [bundle] = read_lines(tmp_path / "rows"), desk_client.bundles()
+    *work, (_, last) = calls(solutions["late-1"])
+    group = [environment_factory(desk_client)[bundle.id]() for _ in range(3)]
+    for env, given in zip(group, [exported, row(bundle, 7, task="late-1"), exported], strict=True):
+        env.reset(**given)
+        for tool, arguments in work:
+            getattr(env, tool)(**arguments)
+    # The checker wants the amount said. What a tool returned was not.
+    completions = [[{"role": role, "content": last["message"]}] for role in ("assistant", "assistant", "tool")]
+    logged: list[tuple[str, float]] = []
+    assert reward(group, completions=completions, log_metric=lambda *pair: logged.append(pair)) == [1, 1, 0]
+    assert [value for name, value in logged if name == "orrery/parts/told"] == [1, 1, 0]
+    assert ("orrery/reward/desk", 1) in logged
+
+
+def test_a_foreign_task_column_is_ignored(client: Client) -> None:
+    bundle = client.bundles()[0]
+    assert environment_factory(client)[bundle.id]().reset(task="maths", split="train")
+
+
+def test_a_checkers_fault_scores_zero_loudly(briefed: Path, caplog: pytest.LogCaptureFixture) -> None:
+    with Client(briefed) as client:
+        [env] = [factory() for factory in environment_factory(client).values()]
+        env.reset()
+        metrics: dict[str, float] = {}
+        completions = [[{"role": "assistant", "content": "boom"}]]
+        assert reward([env], completions=completions, log_metric=metrics.__setitem__) == [0]
+    assert metrics["orrery/checker_faults"] == 1 and "checking failed" in caplog.text

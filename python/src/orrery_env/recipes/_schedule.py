@@ -3,56 +3,76 @@
 import itertools
 import math
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
-from .._types import Bundle
+from .._types import Bundle, Task
 
 
-def splits(bundles: Sequence[Bundle]) -> dict[str, list[Bundle]]:
-    """Group a suite's bundles by their top folder. With no `train` folder, all are for training."""
-    found: dict[str, list[Bundle]] = {}
-    for bundle in bundles:
-        if not bundle.family:
+class Pick(NamedTuple):
+    """A family's bundle, or one task of a task set."""
+
+    bundle: Bundle
+    task: str | None = None
+
+
+def splits(bundles: Sequence[Bundle], tasks: Callable[[str], Sequence[Task]]) -> dict[str, list[Pick]]:
+    """Group a suite by its top folders. With no `train` folder, all of it counts as being there.
+
+    A listed task is trained on only if neither its folder nor its own split holds it out.
+    """
+    folders = [bundle.name.partition("/")[0] if "/" in bundle.name else "other" for bundle in bundles]
+    if "train" not in folders:
+        folders = ["train"] * len(bundles)
+    found: dict[str, list[Pick]] = {}
+    for bundle, folder in zip(bundles, folders, strict=True):
+        if bundle.family or bundle.failure:
+            found.setdefault(folder, []).append(Pick(bundle))
+        elif not bundle.listed:
             raise ValueError(f"{bundle.name} is a plain tool bundle, which has no reward to train on")
-        folder, _, rest = bundle.name.partition("/")
-        found.setdefault(folder if rest else "other", []).append(bundle)
-    return found if "train" in found else {"train": list(bundles)}
+        for task in tasks(bundle.id) if bundle.listed else ():
+            name = (task.split or folder) if folder == "train" else f"{folder}/{task.split}".removesuffix("/")
+            found.setdefault(name, []).append(Pick(bundle, task.id))
+    if all(pick.bundle.failure for pick in found.get("train", ())):
+        raise ValueError(f"the suite has nothing readable in the split `train`; its splits are {sorted(found)}")
+    return found
 
 
-def schedule(bundles: Sequence[Bundle], steps: int, prompts: int, seed: int, grow: bool) -> list[tuple[Bundle, int]]:
-    """Return (bundle, seed) for each prompt of each step. Every visit to a bundle draws a fresh task.
+def schedule(picks: Sequence[Pick], steps: int, prompts: int, seed: int, grow: bool) -> list[tuple[Pick, int]]:
+    """Return (pick, seed) for each prompt of each step. Every visit to a family's bundle draws a fresh task.
 
     With `grow`, the steps are shared evenly among each family's sizes, from the smallest up.
     """
     rng = random.Random(seed)
-    stages = _stages(bundles) if grow else [list(bundles)]
+    stages = _stages(picks) if grow else [list(picks)]
     if len(stages) > steps:
         raise ValueError(f"{steps} steps are too few for {len(stages)} sizes")
     streams = [_epochs(stage, rng) for stage in stages]
     return [
-        (bundle, rng.getrandbits(53))
+        (pick, rng.getrandbits(53))
         for step in range(steps)
-        for bundle in itertools.islice(streams[step * len(stages) // steps], prompts)
+        for pick in itertools.islice(streams[step * len(stages) // steps], prompts)
     ]
 
 
-def _epochs(bundles: list[Bundle], rng: random.Random) -> Iterator[Bundle]:
+def _epochs(picks: list[Pick], rng: random.Random) -> Iterator[Pick]:
     while True:
-        yield from rng.sample(bundles, len(bundles))
+        yield from rng.sample(picks, len(picks))
 
 
-def _stages(bundles: Sequence[Bundle]) -> list[list[Bundle]]:
+def _stages(picks: Sequence[Pick]) -> list[list[Pick]]:
     sizes: dict[str, set[int]] = {}
-    for bundle in bundles:
+    for bundle, _ in picks:
         sizes.setdefault(bundle.family, set()).add(_size(bundle))
     ladders = {family: sorted(found) for family, found in sizes.items()}
     count = max(map(len, ladders.values()))
     if count == 1:
         raise ValueError("growing needs training bundles of one family in several sizes; see `orrery generate --size`")
-    return [
-        [b for b in bundles if _size(b) == ladders[b.family][stage * len(ladders[b.family]) // count]]
-        for stage in range(count)
-    ]
+    stages = []
+    for stage in range(count):
+        rungs = {family: ladder[stage * len(ladder) // count] for family, ladder in ladders.items()}
+        stages.append([pick for pick in picks if _size(pick.bundle) == rungs[pick.bundle.family]])
+    return stages
 
 
 def _size(bundle: Bundle) -> int:

@@ -11,16 +11,16 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from pathlib import Path
-from statistics import fmean
 from typing import Any, Literal
 
 from accelerate.utils import gather_object
 from datasets import Dataset
 from trl import GRPOConfig, GRPOTrainer, ModelConfig, TrlParser, get_peft_config
 
-from .. import Bundle, Client, LocalServer
-from ..trl import environment_factory, reward, row
-from ._schedule import schedule, splits
+from .. import Client, LocalServer
+from ..trl import _factories, _readable, reward, row
+from ._evaluation import Play, spread, summarise
+from ._schedule import Pick, schedule, splits
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Config(GRPOConfig):
     )
     prompts: int = field(default=64, metadata={"help": "Tasks in each step. This sets the gradient accumulation."})
     grow: bool = field(default=False, metadata={"help": "Go through each family's sizes from the smallest up."})
-    eval_bundles: int | None = field(default=None, metadata={"help": "The most bundles to play of each other split."})
+    eval_bundles: int | None = field(default=None, metadata={"help": "The most tasks to play of each other split."})
 
     # The paper's settings.
     num_generations: int = 16
@@ -52,11 +52,16 @@ class Config(GRPOConfig):
     log_completions: bool = True
     num_completions_to_print: int = 0
 
+    user_model: str | None = field(default=None, metadata={"help": "Plays the user, in tasks that have a brief."})
+    user_base_url: str | None = field(default=None, metadata={"help": "The user model's server."})
+
     def __post_init__(self) -> None:
         if not self.suite:
             raise ValueError("give --suite")
         if self.reward != "clipped" and "://" in self.suite:
             raise ValueError("a server chooses its own reward: give --reward to `orrery serve`")
+        if (self.user_model or self.user_base_url) and "://" in self.suite:
+            raise ValueError("a server has its own user: give --user-model to `orrery serve`")
         samples = self.prompts * self.num_generations
         at_once = self.per_device_train_batch_size * int(os.environ.get("WORLD_SIZE", 1))
         if self.max_steps < 1 or samples < 1 or samples % at_once:
@@ -69,18 +74,21 @@ class Run:
     """A trainer, with its tasks and its evaluation."""
 
     def __init__(self, client: Client, config: Config, model: Any, **trainer_options: Any) -> None:
-        found = splits(client.bundles(tools=False))
-        tasks = schedule(found.pop("train"), config.max_steps, config.prompts, config.seed, config.grow)
+        bundles = client.bundles(config.view)
+        factories = _factories(client, _readable(bundles), config.view)
+        found = splits(bundles, client.tasks)
+        train = [pick for pick in found.pop("train") if not pick.bundle.failure]
+        tasks = schedule(train, config.max_steps, config.prompts, config.seed, config.grow)
         self.splits = {
-            name: _spread(bundles, config.eval_bundles) for name, bundles in found.items() if config.eval_bundles != 0
+            name: spread(picks, config.eval_bundles) for name, picks in found.items() if config.eval_bundles != 0
         }
-        played = [bundle for bundle, _ in tasks] + [b for bundles in self.splits.values() for b in bundles]
-        self._rewards: list[tuple[str, float | None]] = []
+        played = [pick for pick, _ in tasks] + [pick for picks in self.splits.values() for pick in picks]
+        self._plays: list[Play] = []
         self.trainer = GRPOTrainer(
             model,
             args=config,
-            train_dataset=Dataset.from_list([row(bundle, seed) for bundle, seed in tasks]),
-            environment_factory=environment_factory(client, view=config.view, only=(b.id for b in played)),
+            train_dataset=Dataset.from_list([row(pick.bundle, seed, task=pick.task) for pick, seed in tasks]),
+            environment_factory={bundle.id: factories[bundle.id] for bundle, _ in played if not bundle.failure},
             reward_funcs=self.orrery,
             **trainer_options,
         )
@@ -88,42 +96,26 @@ class Run:
     def orrery(self, **batch: Any) -> list[float | None]:
         """The reward function, which TRL logs under this name."""
         rewards = reward(**batch)
-        self._rewards += zip(batch["environment"], rewards, strict=True)
+        for env, bundle, task, earned in zip(
+            batch["environments"], batch["environment"], batch["task"], rewards, strict=True
+        ):
+            self._plays.append(Play(bundle, task, earned, bool(env._outcome and env._outcome.fault)))
         return rewards
 
     def evaluate(self) -> dict[str, Any]:
-        """Play the pinned tasks of each split but `train`, and return the mean rewards."""
+        """Play the pinned and listed tasks of each split but `train`, and return the mean rewards."""
         # TRL names a completions table by its step, so this one would replace the last step's.
         logging, self.trainer.log_completions = self.trainer.log_completions, False
         try:
-            return {name: self._evaluate(name, bundles) for name, bundles in self.splits.items()}
+            return {name: self._evaluate(name, picks) for name, picks in self.splits.items()}
         finally:
             self.trainer.log_completions = logging
 
-    def _evaluate(self, name: str, bundles: Sequence[Bundle]) -> dict[str, Any]:
-        self._rewards.clear()
-        self.trainer.evaluate(Dataset.from_list([row(b) for b in bundles]), metric_key_prefix=f"eval_{name}")
-        # By bundle first, since several processes pad their last batch with repeats.
-        by_bundle: dict[str, list[float]] = {}
-        for bundle_id, earned in gather_object(self._rewards):
-            if earned is not None:
-                by_bundle.setdefault(bundle_id, []).append(earned)
-        means = [(b.family, fmean(by_bundle[b.id])) for b in bundles if b.id in by_bundle]
-        return {
-            "bundles": len(means),
-            "masked": len(bundles) - len(means),
-            "reward": fmean(mean for _, mean in means) if means else None,
-            "families": {family: fmean(m for f, m in means if f == family) for family in sorted(dict(means))},
-        }
-
-
-def _spread(bundles: list[Bundle], most: int | None) -> list[Bundle]:
-    """Take bundles from each family in turn."""
-    seen: dict[str, int] = {}
-    turns = {}
-    for bundle in bundles:
-        turns[bundle.name] = seen[bundle.family] = seen.get(bundle.family, 0) + 1
-    return sorted(bundles, key=lambda b: turns[b.name])[:most]
+    def _evaluate(self, name: str, picks: Sequence[Pick]) -> dict[str, Any]:
+        self._plays.clear()
+        if rows := [row(bundle, task=task) for bundle, task in picks if not bundle.failure]:
+            self.trainer.evaluate(Dataset.from_list(rows), metric_key_prefix=f"eval_{name}")
+        return summarise(picks, gather_object(self._plays))
 
 
 def main(argv: Sequence[str] | None = None) -> None:
@@ -142,16 +134,18 @@ def main(argv: Sequence[str] | None = None) -> None:
     with ExitStack() as stack:
         source: str | LocalServer = config.suite
         if "://" not in config.suite:
-            source = stack.enter_context(LocalServer(config.suite, traces=traces, reward=config.reward))
+            user: dict[str, Any] = {"user_model": config.user_model, "user_base_url": config.user_base_url}
+            source = stack.enter_context(LocalServer(config.suite, traces=traces, reward=config.reward, **user))
         run = Run(
             stack.enter_context(Client(source)), config, model.model_name_or_path, peft_config=get_peft_config(model)
         )
         run.trainer.train(resume_from_checkpoint=config.resume_from_checkpoint)
         run.trainer.save_model()
         results = json.dumps(run.evaluate(), indent=2)
-    if run.trainer.is_world_process_zero():
-        (out / "evaluation.json").write_text(results + "\n")
-        print(results)
+        # Closing the server raises if it lost a trace, which must not lose these too.
+        if run.trainer.is_world_process_zero():
+            (out / "evaluation.json").write_text(results + "\n")
+            print(results)
 
 
 if __name__ == "__main__":
