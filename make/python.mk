@@ -3,6 +3,8 @@
 PY := .tools/python/bin
 UV_INSTALL := $(PY)/uv pip install --quiet --system-certs
 PYTEST := ORRERY_PROGRAM=$(abspath .tools/orrery) $(PY)/python -m pytest -q
+DESK := .tools/desk/desk.orrery
+WITH_DESK := ORRERY_DESK=$(abspath $(DESK))
 PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64
 
 test:: test-python
@@ -16,11 +18,11 @@ lint-python: .tools/python/lint
 	$(PY)/ruff format --check --diff
 	cd python && ../$(PY)/mypy
 
-interop-arrow: .tools/python/peers .tools/orrery
-	$(PYTEST) python/tests/peers/test_arrow.py
+interop-arrow: .tools/python/peers .tools/orrery $(DESK)
+	$(WITH_DESK) $(PYTEST) python/tests/peers/test_arrow.py
 
-interop-ray: .tools/python/peers .tools/orrery
-	python/scripts/loopback-only env $(PYTEST) python/tests/peers/test_ray.py
+interop-ray: .tools/python/peers .tools/orrery $(DESK)
+	python/scripts/loopback-only env $(WITH_DESK) $(PYTEST) python/tests/peers/test_ray.py
 
 # The git URL installs what is committed.
 interop-install: .tools/python/test
@@ -33,15 +35,22 @@ dist: .tools/python/test
 	PYTHON=$(abspath $(PY)/python) python/scripts/dist dist $(PLATFORMS)
 
 # It needs no model and no network. TRL and verl want different versions of transformers.
-train-check: .tools/trl/installed .tools/verl/installed .tools/orrery
+train-check: .tools/trl/installed .tools/verl/installed .tools/orrery $(DESK)
 	for trainer in trl verl; do \
-		ORRERY_PROGRAM=$(abspath .tools/orrery) OMP_NUM_THREADS=1 python/scripts/loopback-only \
+		$(WITH_DESK) ORRERY_PROGRAM=$(abspath .tools/orrery) OMP_NUM_THREADS=1 python/scripts/loopback-only \
 			.tools/$$trainer/bin/python -m pytest -q python/tests/under_$$trainer || exit; \
 	done
 
 # Built as the tests are, so that it shares their cache.
 .tools/orrery:
 	go build -o $@ ./cmd/orrery
+
+# The support desk with its whole database. The unit tests build a small one.
+$(DESK): $(wildcard guest/*.go guest/examples/desk/*.go guest/examples/desk/*/*.go internal/deskdata/*.go) | .tools/orrery
+	go run ./guest/examples/desk/generate -out $(@D)
+	rm -f $@
+	.tools/orrery build guest/examples/desk/main.go --checker guest/examples/desk/checker/main.go \
+		--state $(@D)/state.json --task-set $(@D)/tasks.jsonl --out $@
 
 $(PY)/uv:
 	@python3 -c 'import sys, venv; sys.exit(sys.version_info < (3, 10))' || { echo "the Python checks need Python 3.10 or later, as python3"; exit 1; }

@@ -1,8 +1,8 @@
 .PHONY: interop-protocols
 
 # The published OpenEnv, MCP and verifiers clients each play an episode on a real server.
-interop-protocols: .tools/orrery .tools/protocols/installed
-	ORRERY=$(abspath .tools/orrery) .tools/protocols/bin/python -m pytest -q -c python/interop/pytest.ini python/interop
+interop-protocols: .tools/orrery .tools/protocols/installed $(DESK)
+	$(WITH_DESK) ORRERY=$(abspath .tools/orrery) .tools/protocols/bin/python -m pytest -q -c python/interop/pytest.ini python/interop
 
 .tools/protocols/installed: python/interop/requirements.txt
 	@python3 -c 'import sys, venv; sys.exit(not (3, 11) <= sys.version_info < (3, 15))' || { echo "the protocol checks need Python 3.11 to 3.14, as python3"; exit 1; }

@@ -1,9 +1,11 @@
 """A real server, and the calls that earn reward 1 on one of its tasks."""
 
+import contextlib
 import json
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -30,9 +32,10 @@ class Solution:
 
     name: str
     path: Path
-    seed: int
+    seed: int | None
     calls: list[tuple[str, dict]]
     digest: str
+    task: str = ""
 
 
 @pytest.fixture(scope="session")
@@ -58,6 +61,23 @@ def solution(orrery, envs, tmp_path_factory):
     return Solution(path.stem, path, trace["seed"], calls, trace["digest"])
 
 
+@pytest.fixture(scope="session")
+def support(orrery: str, tmp_path_factory: pytest.TempPathFactory) -> Solution:
+    """A task of the desk, which is not its first. The agent talks until the user leaves, which ends the episode."""
+    path, folder = Path(os.environ["ORRERY_DESK"]), tmp_path_factory.mktemp("support")
+    calls = [
+        ("message_user", {"message": "Hello. How can I help?"}),
+        ("credit_late_delivery", {"order_id": "O000001"}),
+        ("message_user", {"message": "I have added $5.00 of credit to your account."}),
+        ("message_user", {"message": "That is all done."}),
+        ("message_user", {"message": "Goodbye."}),
+    ]
+    lines = "".join(json.dumps({"tool": tool, "arguments": arguments}) + "\n" for tool, arguments in calls)
+    play = [orrery, "play", path, "--task", "late-1", "--out", folder / "trace"]
+    subprocess.run(play, input=lines, text=True, check=True, stdout=subprocess.DEVNULL)
+    return Solution(path.stem, path, None, calls, json.loads((folder / "trace").read_text())["digest"], "late-1")
+
+
 @pytest.fixture
 def traces(tmp_path):
     return tmp_path / "served.jsonl"
@@ -69,9 +89,21 @@ def recorded(traces):
     return lambda: [(t["reward"], t["digest"]) for t in map(json.loads, traces.read_text().splitlines())]
 
 
-@pytest.fixture
-def url(orrery, envs, traces):
-    command = [orrery, "serve", envs, "--listen", "127.0.0.1:0", "--exit-with-stdin", "--traces", traces]
+@contextlib.contextmanager
+def serving(orrery: str, path: Path, traces: Path) -> Iterator[str]:
+    command = [orrery, "serve", path, "--listen", "127.0.0.1:0", "--exit-with-stdin", "--traces", traces]
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
         yield json.loads(server.stdout.readline())["url"]
     assert server.returncode == 0
+
+
+@pytest.fixture
+def url(orrery, envs, traces):
+    with serving(orrery, envs, traces) as address:
+        yield address
+
+
+@pytest.fixture
+def desk_url(orrery: str, support: Solution, traces: Path) -> Iterator[str]:
+    with serving(orrery, support.path, traces) as address:
+        yield address

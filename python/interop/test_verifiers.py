@@ -4,9 +4,13 @@ import json
 import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+from typing import Any
 
 import pytest
 import tomli_w
+
+from conftest import Solution
 
 
 class Model(BaseHTTPRequestHandler):
@@ -43,10 +47,10 @@ class Model(BaseHTTPRequestHandler):
 def evaluate(solution, tmp_path):
     """Gives a function that runs vf-eval on a taskset, and returns its trace."""
     model = ThreadingHTTPServer(("127.0.0.1", 0), Model)
-    model.calls, model.requests = solution.calls, []
     threading.Thread(target=model.serve_forever).start()
 
-    def run(seat, taskset):
+    def run(seat, taskset, solution=solution):
+        model.calls, model.requests = solution.calls, []
         # Left to its defaults, vf-eval would use a hosted model, a hosted sandbox and a hosted dashboard.
         agent = {"harness": {"id": "null"}, "runtime": {"type": "subprocess"}, "max_turns": len(solution.calls) + 2}
         config = {
@@ -63,7 +67,7 @@ def evaluate(solution, tmp_path):
         )
         assert not trace.get("errors")
         seen = json.dumps(model.requests)
-        assert not [secret for secret in (str(solution.seed), "optimum") if secret in seen]
+        assert not [secret for secret in (solution.task or str(solution.seed), "optimum") if secret in seen]
         return trace
 
     yield run
@@ -84,3 +88,20 @@ def test_the_nemo_gym_taskset_on_an_exported_row(evaluate, orrery, url, solution
     taskset = {"id": "nemo-gym", "dataset": str(rows), "task": {"resources_url": url}}
     assert evaluate("agent", taskset)["rewards"]["nemo_gym"]["score"] == 1
     assert recorded() == [(1, solution.digest)]
+
+
+def test_the_desk_through_openenv(evaluate: Any, desk_url: str, support: Solution, recorded: Any) -> None:
+    taskset = {"id": "openenv", "base_url": desk_url, "resets": [{"task": support.task}]}
+    assert evaluate("player", taskset, support)["rewards"]["openenv_reward"]["score"] == 1
+    assert recorded() == [(1, support.digest)]
+
+
+def test_the_desk_through_nemo_gym(
+    evaluate: Any, orrery: str, desk_url: str, support: Solution, recorded: Any, tmp_path: Path
+) -> None:
+    rows = tmp_path / "rows.jsonl"
+    export = [orrery, "export", support.path, "--format", "nemo-gym", "--task", support.task, "--out", rows]
+    subprocess.run(export, check=True)
+    taskset = {"id": "nemo-gym", "dataset": str(rows), "task": {"resources_url": desk_url}}
+    assert evaluate("agent", taskset, support)["rewards"]["nemo_gym"]["score"] == 1
+    assert recorded() == [(1, support.digest)]

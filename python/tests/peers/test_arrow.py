@@ -1,11 +1,14 @@
 """pyarrow reads every export, and its rows play."""
 
+from pathlib import Path
+
 import pyarrow as pa
 import pyarrow.json
 import pyarrow.parquet
 import pytest
 
-from support import calls, orrery
+from orrery_env import Client
+from support import Traces, calls, orrery
 
 
 def test_verl_rows_play_to_reward_one(client, envs, oracle, tmp_path):
@@ -48,3 +51,14 @@ def test_advantages_agree_with_arrows_own_means(envs, tmp_path):
     rows = table.join(table.group_by("group").aggregate([("reward", "mean")]), "group").to_pylist()
     assert len(rows) == 160 and any(row["advantage"] for row in rows)
     assert [row["advantage"] for row in rows] == pytest.approx([row["reward"] - row["reward_mean"] for row in rows])
+
+
+def test_verl_rows_name_their_listed_tasks(desk: Path, desk_client: Client, solutions: Traces, tmp_path: Path) -> None:
+    orrery("export", desk, "--format", "verl", "--split", "test", "--out", tmp_path / "rows.parquet")
+    rows = pyarrow.parquet.read_table(tmp_path / "rows.parquet").to_pylist()
+    assert [row["extra_info"]["task"] for row in rows] == [task.id for task in desk_client.tasks(split="test")]
+    for row in rows:
+        episode = desk_client.start(row["extra_info"]["bundle"], task=row["extra_info"]["task"])
+        assert (row["data_source"], row["prompt"][0]["content"]) == ("orrery/desk", episode.instruction)
+        desk_client.batch([(episode, *call) for call in calls(solutions[row["extra_info"]["task"]])])
+        assert episode.outcome().reward == 1

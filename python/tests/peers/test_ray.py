@@ -8,8 +8,9 @@ from pathlib import Path
 
 import pytest
 
+import scripted
 from orrery_env import OrreryError, program
-from support import orrery
+from support import orrery, read_lines
 
 SUITE = ["--suite", "paper", "--count", "33"]
 PLAY = ["--policy", "random", "--tasks", "2", "--repeat", "2"]
@@ -102,3 +103,44 @@ def test_a_stopped_run_goes_on_and_carries_its_corpus(notes, tmp_path):
 
     with pytest.raises(OrreryError, match="astrology"):
         ray.generate(tmp_path / "none", ["--family", "astrology"])
+
+
+def test_a_task_set_is_played_by_split(notes: Path, desk: Path, tmp_path: Path) -> None:
+    from orrery_env import ray
+
+    flags = ["--policy", "oracle", "--split", "test"]
+    orrery("rollout", desk, *flags, "--out", tmp_path / "one")
+    summary = ray.rollout(desk, tmp_path / "many", flags, shards=2)
+    assert (summary["episodes"], summary["mean_reward"]) == (10, 1)
+    assert (tmp_path / "many").read_bytes() == (tmp_path / "one").read_bytes()
+
+
+def test_the_user_model_and_its_key_reach_the_nodes(
+    notes: Path, briefed: Path, tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    from orrery_env import ray
+
+    def reply(request: scripted.Json) -> scripted.Json:
+        return {"content": "hello" if request["model"] == "agent" else f"{request['authorization']} [END]"}
+
+    monkeypatch.setenv("ORRERY_USER_API_KEY", "sesame")
+    with scripted.model(reply) as url:
+        flags = ["--policy=llm", "--model=agent", f"--base-url={url}", "--user-model=actor", "--task", "chat-2"]
+        assert ray.main(["rollout", str(briefed), *flags, "--shards=2", "--out", str(tmp_path / "out")]) == 0
+    [trace] = read_lines(tmp_path / "out")
+    assert (trace["task_id"], trace["reward"], trace["steps"][0]["result"]) == ("chat-2", 1, "Bearer sesame")
+
+
+def test_lost_states_are_written_and_raised(notes: Path, forgetful: Path, tmp_path: Path) -> None:
+    from orrery_env import ray
+
+    def agent(request: scripted.Json) -> scripted.Json:
+        return {"content": "Done."} if request["messages"][-1]["role"] == "tool" else scripted.calling("note", {})
+
+    with scripted.model(agent) as url:
+        flags = ["--policy=llm", "--model=agent", f"--base-url={url}"]
+        with pytest.raises(OrreryError, match="final state in 1 of"):
+            ray.rollout(forgetful, tmp_path / "out", flags, shards=1)
+        with pytest.raises(ValueError, match="cannot replace an input"):
+            ray.rollout(forgetful.parent, forgetful, flags, force=True)
+    assert [path.name for path in tmp_path.iterdir()] == ["out"] and read_lines(tmp_path / "out")[0]["fault"]

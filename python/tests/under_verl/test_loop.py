@@ -2,7 +2,10 @@
 
 import asyncio
 import json
+import os
 from importlib import resources
+from pathlib import Path
+from typing import Any
 
 import hydra
 import pytest
@@ -14,7 +17,8 @@ from verl.utils.dataset.rl_dataset import RLHFDataset, collate_fn
 from verl.workers.rollout.replica import TokenOutput
 
 import tiny
-from support import calls, orrery
+from orrery_env import Client, LocalServer
+from support import SAY, Traces, calls, orrery, point, read_lines
 
 TEMPLATE = (
     "{% for tool in tools or [] %}{{ tool | tojson }}\n{% endfor %}"
@@ -24,7 +28,7 @@ TEMPLATE = (
 
 
 class Script:
-    """Gives each new rollout the next list of turns, and a turn is a list of calls."""
+    """Gives each new rollout the next list of turns, and a turn is a list of calls, or a plain message."""
 
     def __init__(self, tokenizer, plans):
         self.tokenizer, self.plans, self.playing, self.said = tokenizer, plans, {}, []
@@ -34,8 +38,9 @@ class Script:
             prompt = self.tokenizer.decode(prompt_ids)
             self.playing[request_id] = iter(next(plans for text, plans in self.plans.items() if text in prompt).pop())
         turn = next(self.playing[request_id], [])
-        text = "".join(f"<tool_call>{json.dumps({'name': n, 'arguments': a})}</tool_call>" for n, a in turn)
-        return TokenOutput(token_ids=self.tokenizer.encode((text or "Done.") + "<|im_end|>"))
+        if not isinstance(turn, str):
+            turn = "".join(f"<tool_call>{json.dumps({'name': n, 'arguments': a})}</tool_call>" for n, a in turn)
+        return TokenOutput(token_ids=self.tokenizer.encode((turn or "Done.") + "<|im_end|>"))
 
 
 @pytest.fixture
@@ -50,7 +55,7 @@ def play(envs, lossy, tmp_path, monkeypatch):
     def run(plans, *overrides):
         """Roll out each row once for each of its plans."""
         settings = [f"actor_rollout_ref.model.path={model}", "actor_rollout_ref.rollout.name=vllm"]
-        settings += ["data.max_prompt_length=4000", "data.max_response_length=6000", f"+data.cache_dir={tmp_path}"]
+        settings += ["data.max_prompt_length=6000", "data.max_response_length=6000", f"+data.cache_dir={tmp_path}"]
         with hydra.initialize_config_dir(str(resources.files("verl.trainer") / "config"), version_base=None):
             config = hydra.compose("ppo_trainer", [*settings, *overrides])
         rows = list(RLHFDataset(str(tmp_path / "rows.parquet"), tokenizer, config.data))
@@ -110,3 +115,47 @@ def test_an_outage_is_no_part_of_the_loss_or_the_mean(play, lossy, oracle):
 def test_a_prompt_is_never_cut(play):
     with pytest.raises(ValueError, match="max_prompt_length"):
         play([[[]], [[]]], "data.max_prompt_length=100")
+
+
+def spoken(trace: dict[str, Any]) -> list[Any]:
+    """A trace as turns, with its words to the user as plain messages."""
+    return [f"<think>Hm.</think>{a['message']}" if tool == SAY else [(tool, a)] for tool, a in calls(trace)]
+
+
+def test_a_conversation_on_the_desk_earns_reward_one(
+    play: Any, lossy: Any, desk: Path, solutions: Traces, tmp_path: Path
+) -> None:
+    trace = solutions["late-1"]
+    orrery("export", desk, "--format", "verl", "--task", "late-1", "--force", "--out", tmp_path / "rows.parquet")
+    with LocalServer(desk, traces=tmp_path / "traces") as server:
+        os.environ["ORRERY_TOKEN"] = point(lossy, server).token  # `play` restores it
+        # By plain messages, by the host's tool, and without telling the customer the amount.
+        out, tokenizer = play([[spoken(trace), [[c] for c in calls(trace)], spoken(trace)[:-1]]])
+    rewards = out.batch["rm_scores"].sum(-1)
+    assert sorted(rewards.tolist()) == [0, 1, 1] and not out.non_tensor_batch["masked"].any()
+
+    served = {t["id"]: t for t in read_lines(tmp_path / "traces")}
+    complaint = trace["steps"][0]["result"]
+    as_user = 0
+    for i in rewards.nonzero().flatten().tolist():
+        assert calls(served[out.non_tensor_batch["trace"][i]])[: len(trace["steps"])] == calls(trace)
+        whole = tokenizer.decode(out.batch["responses"][i])
+        trained = tokenizer.decode(out.batch["responses"][i][out.batch["response_mask"][i].bool()])
+        assert complaint in whole and complaint not in trained and "$5.00" in trained
+        as_user += f"<|im_start|>user\n{complaint}" in whole
+    assert as_user == 1
+
+
+def test_a_cut_off_episode_is_masked(play: Any, lossy: Any, desk: Path, tmp_path: Path) -> None:
+    orrery("export", desk, "--format", "verl", "--task", "late-1", "--force", "--out", tmp_path / "rows.parquet")
+    with LocalServer(desk, flags=["--idle=1s", "--max-episodes=1"]) as server, Client(server, retries=9) as other:
+
+        def loses(path: str) -> bool:
+            if path == "/v1/episodes":
+                other.start().close()  # with room for one episode, this waits until the loop's has expired
+            return False
+
+        os.environ["ORRERY_TOKEN"] = point(lossy, server).token
+        lossy.loses = loses
+        out, _ = play([[["Hello."]]])
+    assert out.non_tensor_batch["masked"].all() and not out.batch["response_mask"].any()
