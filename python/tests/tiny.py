@@ -19,8 +19,9 @@ def tokenizer(texts, chat_template):
     )
 
 
-def model(tokenizer):
+def model(tokenizer, window=None):
     torch.manual_seed(0)
+    sliding = {"use_sliding_window": True, "sliding_window": window, "max_window_layers": 0} if window else {}
     config = Qwen3Config(
         vocab_size=len(tokenizer),
         hidden_size=64,
@@ -31,6 +32,7 @@ def model(tokenizer):
         head_dim=32,
         eos_token_id=tokenizer.eos_token_id,
         pad_token_id=tokenizer.pad_token_id,
+        **sliding,
     )
     return Qwen3ForCausalLM(config)
 
