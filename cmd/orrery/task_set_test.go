@@ -184,15 +184,18 @@ func TestRehearsingEveryResultOfAConversation(t *testing.T) {
 		case len(r.Tools) == 0:
 			return chattest.Say("paid")
 		case len(r.Messages) == 1:
-			return chattest.Call("message_user", `{"message":"Hello?"}`)
+			return chattest.Say("Hello?")
 		case len(r.Messages) == 3:
 			return chattest.Call("pay", `{"from":"cy","to":"ann","amount":4}`)
 		}
 		return chattest.Say("Done.")
 	})
 	orrery(t, "rollout bank.orrery --task ask --rehearse-all --out r.jsonl --model m --base-url "+agent.URL, "", 0, "mean reward 1.000")
+	if got := gjson.Get(readFile(t, "r.jsonl"), "steps.#.result").Raw; got != `["Pay Ann 4.","paid","Thanks.",""]` {
+		t.Errorf("the real results are %s", got)
+	}
 	orrery(t, "export r.jsonl --format rehearsal --out rows.jsonl", "", 0, "5 rows")
-	orrery(t, "fidelity r.jsonl --bundles . --json", "", 0, `"kind":"all","results":2,"exact":1,"fields":1,"matched":1,"unknowable":3`)
+	orrery(t, "fidelity r.jsonl --bundles . --json", "", 0, `"kind":"all","results":1,"exact":1,"fields":1,"matched":1,"unknowable":0`)
 }
 
 func TestTheSupportDesk(t *testing.T) {

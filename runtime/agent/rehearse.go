@@ -15,20 +15,32 @@ import (
 )
 
 // rehearseAll lets the model act on results that it writes itself, and only then runs its calls.
+// A user is real, and hears the model once the calls before its words have been run.
 func rehearseAll(ctx context.Context, c *talk.Conversation, ep *episode.Episode) (*trace.Rehearsal, error) {
-	grounding, err := imagine.Ground(ctx, ep, c.Tools)
-	if err != nil {
-		return nil, err
-	}
-	if err := c.Play(ctx, imagine.World(grounding)); err != nil {
-		return nil, err
-	}
-	for _, e := range talk.Exchanges(c.Messages) {
-		if _, err := ep.Call(ctx, e.Call.Name, []byte(e.Call.Arguments)); err != nil {
-			return nil, err
+	run := 0
+	catchUp := func(ctx context.Context) error {
+		for _, e := range talk.Exchanges(c.Messages)[run:] {
+			if _, err := ep.Call(ctx, e.Call.Name, []byte(e.Call.Arguments)); err != nil {
+				return err
+			}
+			run++
 		}
+		return nil
 	}
-	return &trace.Rehearsal{Generations: c.Generations, Grounding: grounding}, nil
+	c.Listen(ep, catchUp)
+	grounding, err := imagined(ctx, c, ep)
+	if err == nil {
+		err = catchUp(ctx)
+	}
+	return &trace.Rehearsal{Generations: c.Generations, Grounding: grounding}, err
+}
+
+// imagined plays with the model writing each result, and returns the prompt for that role.
+func imagined(ctx context.Context, c *talk.Conversation, ep *episode.Episode) (grounding string, err error) {
+	if grounding, err = imagine.Ground(ctx, ep, c.Tools); err != nil {
+		return "", err
+	}
+	return grounding, c.Play(ctx, imagine.World(grounding))
 }
 
 // rehearse makes and assesses the attempts, and condenses them. The episode is only forked.
@@ -62,10 +74,9 @@ func (a *agent) rehearse(ctx context.Context, m *talk.Model, ep *episode.Episode
 func (a *agent) attempt(ctx context.Context, c *talk.Conversation, ep *episode.Episode, seed uint64) (attempt trace.Attempt, err error) {
 	if a.Sandbox {
 		attempt.Utility, err = practise(ctx, c, ep, seed)
-	} else if grounding, failed := imagine.Ground(ctx, ep, c.Tools); failed != nil {
-		err = failed
 	} else {
-		err = c.Play(ctx, imagine.World(grounding))
+		c.Listen(ep.Fork(), nil)
+		_, err = imagined(ctx, c, ep)
 	}
 	if err != nil {
 		return attempt, err

@@ -94,19 +94,23 @@ func measure(ctx context.Context, library *episode.Library, t *trace.Trace) ([]F
 	if err != nil {
 		return nil, err
 	}
-	knowable, err := knowableFields(ctx, start, t.Steps)
+	// Words to the user are left out, since no one can know what the user will say.
+	spoken := func(tool string) bool { return start.Listens() && tool == trace.SayTool }
+	calls := slices.DeleteFunc(slices.Clone(t.Steps), func(s trace.Step) bool { return spoken(s.Tool) })
+	exchanges := slices.DeleteFunc(talk.Exchanges(messages), func(e talk.Exchange) bool { return spoken(e.Call.Name) })
+	knowable, err := knowableFields(ctx, start, calls)
 	if err != nil {
 		return nil, err
 	}
 	var steps []Fidelity
 	tools := start.Tools()
-	for i, e := range talk.Exchanges(messages) {
-		if i == len(t.Steps) || !e.Answered {
+	for i, e := range exchanges {
+		if i == len(calls) || !e.Answered {
 			break
 		}
-		real, rehearsed := fields(t.Steps[i].Text()), fields(e.Result)
+		real, rehearsed := fields(calls[i].Text()), fields(e.Result)
 		f := Fidelity{Kind: "unknown", Results: 1, Fields: len(knowable[i]), Unknowable: len(real) - len(knowable[i])}
-		if at := slices.IndexFunc(tools, func(tool episode.Tool) bool { return tool.Name == t.Steps[i].Tool }); at >= 0 {
+		if at := slices.IndexFunc(tools, func(tool episode.Tool) bool { return tool.Name == calls[i].Tool }); at >= 0 {
 			f.Kind = tools[at].Kind
 		}
 		keepAgreeing(knowable[i], rehearsed)
@@ -133,10 +137,6 @@ func knowableFields(ctx context.Context, start *episode.Episode, steps []trace.S
 			return nil, err
 		}
 		for i, s := range steps {
-			if s.User != nil {
-				clear(knowable[i]) // no one can know what the user will say
-				continue
-			}
 			other, err := fork.Call(ctx, s.Tool, s.Arguments)
 			if err != nil {
 				return nil, err

@@ -76,3 +76,24 @@ func TestARowsOwnTaskAndSplitMeanNothingToAFamily(t *testing.T) {
 	f.ok("POST /reset", object{"task": "mine"})
 	f.fails("400 invalid", "POST /v1/episodes", object{"task": "mine"})
 }
+
+func TestNeMoGymsLastMessageIsHeard(t *testing.T) {
+	const request = `{"response":{"output":[{"type":"function_call"},{"type":"message","role":"assistant","content":[{"type":"output_text","text":"Paid."}]}]}}`
+	for o, want := range map[*Options]int{new(withBank(t)): 1, {}: 0} {
+		g := &gym{fixture: newFixture(t, *o)}
+		g.must("seed_session", object{"bundle": "knapsack"})
+		has(t, g.must("verify", request), "reward", "0", "mask_sample", "false")
+		if steps := g.traces()[0].Steps; len(steps) != want || want > 0 && steps[0].Said() != "Paid." {
+			t.Errorf("the steps are %s", text(steps))
+		}
+	}
+}
+
+func TestATrainerCanCutAnEpisodeOff(t *testing.T) {
+	f := newFixture(t, Options{})
+	has(t, f.ok("DELETE "+f.start(nil)+"?cut_off=true", nil), "end", `"cut_off"`, "cause", `"abandoned"`, "reward", "null")
+	ended := f.start(nil)
+	f.ok("POST "+ended+"/outcome", nil)
+	has(t, f.ok("DELETE "+ended+"?cut_off=true", nil), "end", `"quit"`, "reward", "0")
+	equal(t, "traces", len(f.traces()), 2)
+}

@@ -15,7 +15,7 @@ type Outcome struct {
 	Score  *float64 `json:"score"`
 	Reward *float64 `json:"reward"`
 	End    End      `json:"end"`
-	// Cause says why the host cut the episode off: "expired", "shutdown" or "interrupted".
+	// Cause says why the host cut the episode off: "expired", "shutdown", "abandoned" or "interrupted".
 	Cause string `json:"cause,omitempty"`
 	// Faults counts the steps in which the guest failed, and one more if there is a Fault.
 	Faults int `json:"faults"`

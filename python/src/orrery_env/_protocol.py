@@ -138,10 +138,10 @@ class EpisodeBase:
     def _close(self) -> Request[Json] | None:
         """Mark the episode closed, and return the request that frees it, if one should be sent."""
         again, self._closed, self.done = self._closed, True, True
-        # Freeing it would record an outage as quitting, with a reward. Left alone, it is cut off.
+        # A server that is out of reach cuts the episode off by itself, once it expires.
         if again or (self._failure and self._failure.code in ("unreachable", "protocol")):
             return None
-        return Request("DELETE", self._path, dict)
+        return Request("DELETE", self._path + ("?cut_off=true" if self._failure else ""), dict)
 
     def _close_failed(self, error: OrreryError) -> None:
         if not (self._failure or self._outcome_asked):

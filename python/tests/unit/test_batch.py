@@ -8,7 +8,7 @@ from typing import Any
 import pytest
 
 from orrery_env import AsyncClient, Client, LocalServer, OrreryError, Reply, Say
-from support import point
+from support import point, read_lines
 
 # The smallest server gives one batch's replies 10.7 MB, and its episodes 128 MiB.
 LONG = "x" * 60_000
@@ -63,8 +63,9 @@ def test_an_outage_midway_keeps_the_replies_that_came(small: Any) -> None:
             spoiled.outcome()
 
 
-def test_a_server_that_stays_full_leaves_no_reward(desk: Path) -> None:
-    with Client(LocalServer(desk, max_memory="256MiB"), retries=1) as client:
+def test_a_server_that_stays_full_leaves_no_reward(desk: Path, tmp_path: Path) -> None:
+    server = LocalServer(desk, max_memory="256MiB", traces=tmp_path / "traces")
+    with server, Client(server, retries=1) as client:
         for episode in [client.start() for _ in range(4)] * 150:
             last = client.batch([(episode, Say("Hello", user=LONG))] * 5)[-1]
             if isinstance(last, OrreryError):
@@ -72,3 +73,6 @@ def test_a_server_that_stays_full_leaves_no_reward(desk: Path) -> None:
         assert isinstance(last, OrreryError) and last.code == "capacity"
         with pytest.raises(OrreryError, match="no outcome"):
             episode.outcome()
+        episode.close()
+        [trace] = read_lines(tmp_path / "traces")
+        assert (trace["cause"], trace["reward"]) == ("abandoned", None)

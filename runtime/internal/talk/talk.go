@@ -43,16 +43,27 @@ type Model struct {
 // A World answers the latest call of a conversation, and says whether play is over.
 type World func(ctx context.Context, c *Conversation, call chat.ToolCall) (result string, done bool, err error)
 
-// PlayIn is [Conversation.Play] in a real episode. If that has a user, a reply with no
-// call is said to the user, so the tool that would do it is not offered.
-func (c *Conversation) PlayIn(ctx context.Context, ep *episode.Episode) error {
-	if ep.Listens() {
-		c.Tools = slices.DeleteFunc(c.Tools, func(t chat.Tool) bool { return t.Name == trace.SayTool })
-		c.say = func(ctx context.Context, words string) (string, bool, error) {
-			step, err := ep.Say(ctx, words, nil)
-			return step.Text(), ep.Done(), err
-		}
+// Listen makes a reply with no call words to the episode's user, if it has one. The tool that
+// would say them is then not offered. Before, if set, is called before each.
+func (c *Conversation) Listen(ep *episode.Episode, before func(context.Context) error) {
+	if !ep.Listens() {
+		return
 	}
+	c.Tools = slices.DeleteFunc(c.Tools, func(t chat.Tool) bool { return t.Name == trace.SayTool })
+	c.say = func(ctx context.Context, words string) (string, bool, error) {
+		if before != nil {
+			if err := before(ctx); err != nil || ep.Done() {
+				return "", true, err
+			}
+		}
+		step, err := ep.Say(ctx, words, nil)
+		return step.Text(), ep.Done(), err
+	}
+}
+
+// PlayIn is [Conversation.Play] in a real episode.
+func (c *Conversation) PlayIn(ctx context.Context, ep *episode.Episode) error {
+	c.Listen(ep, nil)
 	return c.Play(ctx, func(ctx context.Context, _ *Conversation, call chat.ToolCall) (string, bool, error) {
 		step, err := ep.Call(ctx, call.Function.Name, []byte(call.Function.Arguments))
 		return step.Text(), ep.Done(), err

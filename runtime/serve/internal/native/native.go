@@ -27,7 +27,7 @@ func Register(mux *http.ServeMux, s *store.Store, sockets wire.Sockets) {
 		"POST /v1/episodes":                    a.start,
 		"POST /v1/restore":                     a.restore,
 		"GET /v1/episodes/{episode}":           a.of(status),
-		"DELETE /v1/episodes/{episode}":        a.of(release),
+		"DELETE /v1/episodes/{episode}":        a.release,
 		"POST /v1/episodes/{episode}/call":     a.of(call),
 		"POST /v1/episodes/{episode}/outcome":  a.of(outcome),
 		"GET /v1/episodes/{episode}/trace":     a.of(record),
@@ -144,7 +144,18 @@ func outcome(e *store.Episode, _ gjson.Result) (any, error) { return e.Finish() 
 
 func record(e *store.Episode, _ gjson.Result) (any, error) { return e.Trace() }
 
-func release(e *store.Episode, _ gjson.Result) (any, error) {
+func (a api) release(r *http.Request) (any, error) {
+	cutOff, err := strconv.ParseBool(cmp.Or(r.URL.Query().Get("cut_off"), "false"))
+	if err != nil {
+		return nil, store.Failf(store.Invalid, "cut_off must be true or false")
+	}
+	e, err := a.store.Episode(r.PathValue("episode"))
+	if err != nil {
+		return nil, err
+	}
+	if cutOff {
+		e.Abandon()
+	}
 	e.Close()
 	return e.Finish()
 }

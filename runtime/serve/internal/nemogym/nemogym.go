@@ -18,6 +18,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/orrery/orrery/internal/jsontext"
+	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/serve/internal/store"
 	"github.com/orrery/orrery/runtime/serve/internal/wire"
 	"github.com/orrery/orrery/runtime/trace"
@@ -171,6 +172,11 @@ func impliedID(turn int, name string, body []byte) string {
 
 // verify ends the episode, and echoes the request with the outcome.
 func verify(e *store.Episode, request gjson.Result) (any, error) {
+	// Gym's agent stops at a message, and only this request holds it. The checker may need to
+	// hear it; an episode with no user refuses it, and is none the worse.
+	if words := lastMessage(request.Get("response.output")); words != "" {
+		_, _ = e.Say(words, &episode.Answer{Ends: true}, "") // a failure of the host stays with the episode
+	}
 	o, err := e.Finish()
 	if err != nil {
 		return nil, err
@@ -187,6 +193,22 @@ func verify(e *store.Episode, request gjson.Result) (any, error) {
 		return true
 	})
 	return json.RawMessage(append(jsontext.Comma(reply), wire.Append(nil, added)[1:]...)), nil
+}
+
+// lastMessage returns the text of a response's last item, if that is the model's message.
+func lastMessage(output gjson.Result) (words string) {
+	items := output.Array()
+	if len(items) == 0 || items[len(items)-1].Get("role").Str != "assistant" {
+		return ""
+	}
+	content := items[len(items)-1].Get("content")
+	if !content.IsArray() {
+		return content.Str
+	}
+	for part := range content.Values() {
+		words += part.Get("text").Str
+	}
+	return words
 }
 
 // aggregate gives the mean reward of the samples that are not masked.

@@ -25,8 +25,9 @@ type Outcome struct {
 
 // Why a server cuts an episode off.
 const (
-	expired  = "expired"
-	shutdown = "shutdown"
+	expired   = "expired"
+	shutdown  = "shutdown"
+	abandoned = "abandoned"
 )
 
 // Finish ends the episode, as quitting if it is open, and returns its outcome. It
@@ -68,6 +69,9 @@ func (e *Episode) Shut() (*Outcome, error) {
 	}
 	return e.outcome, err
 }
+
+// Abandon cuts off an open episode that its trainer gives up for no fault of the agent.
+func (e *Episode) Abandon() { _, _ = e.finish(abandoned) }
 
 // Expire cuts off an episode that has been idle for too long.
 func (e *Episode) Expire() { _, _ = e.finish(expired) }
