@@ -24,7 +24,8 @@ import (
 // of the episode whose ID it is named for.
 func TestStoredFilesOpenAndReplay(t *testing.T) { replayStored(t, nil) }
 
-func TestStoredFilesOutliveNewVersionsOfAFamilyAndTheABI(t *testing.T) {
+// This one compiles guests in worker processes, which an emulated processor cannot start.
+func TestNewVersionsOfAFamilyAndTheABIChangeNothingStored(t *testing.T) {
 	families := catalogue.New()
 	for _, f := range families.All() {
 		// The second version scores the other way round, so nothing stored would survive meeting it.
