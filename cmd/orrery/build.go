@@ -145,10 +145,10 @@ func printBuilt(cmd *cobra.Command, path string, b *bundle.Bundle, asJSON bool) 
 	}
 	rows = append(rows, flawRows(b.Admission)...)
 	if a := b.Admission; len(a.Unsolved)+len(a.Free) > 0 && !a.Dropped {
-		cmd.PrintErrln("orrery: warning: some tasks are flawed, and are still in the bundle; mend them, or give --drop-flawed")
+		warn(cmd, "some tasks are flawed, and are still in the bundle; mend them, or give --drop-flawed")
 	}
 	if len(b.Admission.Unpatched) > 0 {
-		cmd.PrintErrln("orrery: warning: some patches set what the guest's state then lacks; look for a misspelt key")
+		warn(cmd, "some patches set what the guest's state then lacks; look for a misspelt key")
 	}
 	return printTable(cmd, rows)
 }
@@ -157,17 +157,21 @@ func printBuilt(cmd *cobra.Command, path string, b *bundle.Bundle, asJSON bool) 
 const mostFlawsShown = 50
 
 func flawRows(a bundle.Admission) (rows [][]string) {
-	for i, ids := range [][]string{a.Unsolved, a.Free, a.Unpatched} {
-		label, shown := []string{"solution fails", "pays for nothing", "not in the state"}[i], strings.Join(ids[:min(len(ids), mostFlawsShown)], ", ")
+	row := func(label string, ids []string) {
+		shown := strings.Join(ids[:min(len(ids), mostFlawsShown)], ", ")
 		if len(ids) > mostFlawsShown {
 			shown += fmt.Sprintf(", and %d more that --json lists", len(ids)-mostFlawsShown)
-		}
-		if a.Dropped && i < 2 {
-			label = "dropped: " + label
 		}
 		if len(ids) > 0 {
 			rows = append(rows, []string{label, shown})
 		}
 	}
+	fate := ""
+	if a.Dropped {
+		fate = "dropped: "
+	}
+	row(fate+"solution fails", a.Unsolved)
+	row(fate+"pays for nothing", a.Free)
+	row("not in the state", a.Unpatched)
 	return rows
 }

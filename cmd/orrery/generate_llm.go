@@ -5,7 +5,6 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"github.com/orrery/orrery/setter"
 )
@@ -23,15 +22,10 @@ func setterFlags(cmd *cobra.Command) func() (*setter.LLMOptions, error) {
 	own.Flags().Float64Var(&o.OutputPrice, "output-price", 0, "the `PRICE` of a million tokens that the model writes")
 	own.Flags().Float64Var(&o.MaxCost, "max-cost", 0, "the `AMOUNT` that all runs into the folder may spend; --max-tokens is then 16384 unless given")
 	cmd.Flags().AddFlagSet(own.Flags())
-	return func() (_ *setter.LLMOptions, err error) {
+	return func() (*setter.LLMOptions, error) {
 		switch {
 		case *name == "offline":
-			own.Flags().VisitAll(func(f *pflag.Flag) {
-				if f.Changed {
-					err = fmt.Errorf("--%s is for a model; give --setter llm too", f.Name)
-				}
-			})
-			return nil, err
+			return nil, refuseGiven(own, "is for a model; give --setter llm too")
 		case *name != "llm":
 			return nil, fmt.Errorf("there is no setter %q; use offline or llm", *name)
 		case o.MaxCost == 0 && cmd.Flags().Changed("max-cost"):

@@ -56,14 +56,9 @@ func userFlags(cmd *cobra.Command, player *model.Settings) func() (episode.User,
 	})
 	cmd.Flags().Lookup("user-model").Usage = "the model that plays the user, in tasks whose user is a brief"
 	cmd.Flags().Lookup("user-base-url").Usage = "the user model's server (default: the agent's, or OPENAI_BASE_URL); its key is ORRERY_USER_API_KEY"
-	return func() (_ episode.User, err error) {
+	return func() (episode.User, error) {
 		if settings.Name == "" {
-			own.Flags().VisitAll(func(f *pflag.Flag) {
-				if f.Changed {
-					err = fmt.Errorf("--%s goes with --user-model", f.Name)
-				}
-			})
-			return nil, err
+			return nil, refuseGiven(own, "goes with --user-model")
 		}
 		usual := os.Getenv("OPENAI_BASE_URL")
 		if player != nil {
@@ -77,4 +72,14 @@ func userFlags(cmd *cobra.Command, player *model.Settings) func() (episode.User,
 		settings.APIKey = cmp.Or(os.Getenv("ORRERY_USER_API_KEY"), settings.APIKey)
 		return agent.NewUser(settings)
 	}
+}
+
+// refuseGiven names one of a group's flags that was given, if any was, and says why it cannot be.
+func refuseGiven(group *cobra.Command, why string) (err error) {
+	group.Flags().VisitAll(func(f *pflag.Flag) {
+		if f.Changed {
+			err = fmt.Errorf("--%s %s", f.Name, why)
+		}
+	})
+	return err
 }

@@ -73,6 +73,8 @@ func printf(cmd *cobra.Command, format string, args ...any) {
 	fmt.Fprint(cmd.OutOrStdout(), plain(fmt.Sprintf(format, args...)))
 }
 
+func warn(cmd *cobra.Command, text string) { cmd.PrintErrln("orrery: warning:", plain(text)) }
+
 func printTable(cmd *cobra.Command, rows [][]string) error {
 	w := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
 	for _, row := range rows {

@@ -94,7 +94,7 @@ func playCommand() *cobra.Command {
 		t.Policy = "play"
 		outcome, lost := ep.Finish(ctx)
 		if lost == nil && t.Fault != "" {
-			cmd.PrintErrln("orrery: warning: checking failed, so the reward is 0; --out keeps the cause in the trace")
+			warn(cmd, "checking failed, so the reward is 0; --out keeps the cause in the trace")
 		}
 		return errors.Join(stopped, s.finish(outcome), f.save(t), lost)
 	}

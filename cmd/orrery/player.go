@@ -25,7 +25,7 @@ type playerChoice struct {
 func playerFlags(cmd *cobra.Command) *playerChoice {
 	p := new(playerChoice)
 	a, flags := &p.agent, cmd.Flags()
-	a.Warn = func(warning string) { cmd.PrintErrln("orrery: warning:", plain(warning)) }
+	a.Warn = func(warning string) { warn(cmd, warning) }
 	flags.StringVar(&p.policy, "policy", "", policies+" (default llm if there is a --model, else online; a task set has oracle, random, idle and llm)")
 	modelFlags(cmd, &a.Model)
 	p.user = userFlags(cmd, &a.Model)

@@ -22,7 +22,7 @@ func replayCommand() *cobra.Command {
 	bundlesFlag(cmd, &o.Bundles)
 	cmd.Flags().StringVar(&engine, "engine", string(sandbox.Wazero), "wazero, interpreter, wasmtime or all")
 	ceilingFlag(cmd, &o.Sandbox.Ceiling)
-	o.Warn = func(err error) { cmd.PrintErrln("orrery: warning:", plain(err.Error())) }
+	o.Warn = func(err error) { warn(cmd, err.Error()) }
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		o.Traces, o.Engines = args[0], sandbox.Engines()
 		if engine != "all" {

@@ -93,7 +93,7 @@ func memoryFlags(cmd *cobra.Command, o *serve.Options) {
 	total.Usage = "the whole server's memory, with a unit, as in 8GiB (default: half of the machine's)"
 	total.Value = parsed{"SIZE", "", func(text string) (err error) {
 		if n, err := parseCount(text); err == nil && n <= mostGuestMemory {
-			cmd.PrintErrln("orrery: warning: --max-memory with no unit is taken as --max-guest-memory; for the server's total, write it as in 1GiB")
+			warn(cmd, "--max-memory with no unit is taken as --max-guest-memory; for the server's total, write it as in 1GiB")
 			return guest.Set(text)
 		}
 		o.MaxMemory, err = parseSize(text)

@@ -9,8 +9,8 @@ import (
 	"github.com/orrery/orrery/runtime/trace"
 )
 
-// admitPlain checks what applies to any guest with no family. A trap in one of its tools
-// is rolled back and costs no reward, so it is reported and not held against it.
+// admitPlain checks what applies to a guest with no family and no task set. A trap in one of
+// its tools is rolled back and costs no reward, so it is reported and not held against it.
 func (x *examination) admitPlain() (bundle.Admission, error) {
 	var traps []string
 	lost := ""

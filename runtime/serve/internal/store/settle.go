@@ -142,12 +142,12 @@ func (e *Episode) end(o *Outcome, cause error) {
 	e.play, e.outcome = nil, o
 	e.charge(0, 0)
 	switch {
-	case errors.Is(cause, episode.ErrNoUser):
-		e.failure = Failf(Host, "the agent spoke to the user, and the server has no user model, so the episode has no reward")
-		s.Log.Error("an episode failed", "trace", e.TraceID, "bundle", e.labels.Name, "error", cause)
 	case cause != nil:
 		// The cause may name a move, and some clients show this to the model.
 		e.failure = Failf(Host, "the host failed, so the episode has no reward; the server's log has the cause under trace %s", e.TraceID)
+		if errors.Is(cause, episode.ErrNoUser) {
+			e.failure = Failf(Host, "the agent spoke to the user, and the server has no user model, so the episode has no reward")
+		}
 		s.Log.Error("an episode failed", "trace", e.TraceID, "bundle", e.labels.Name, "error", cause)
 	case o.Expired:
 		s.Log.Info("an episode expired", "trace", e.TraceID, "bundle", e.labels.Name, "calls", o.Calls)
