@@ -3,6 +3,7 @@ package sandbox
 import (
 	"bytes"
 	"fmt"
+	"os"
 
 	"github.com/orrery/orrery/internal/wasm"
 	"github.com/orrery/orrery/sandbox/internal/decode"
@@ -115,8 +116,13 @@ func compile(m *Module, key cacheKey) (*pool, error) {
 	if err != nil {
 		return nil, refuse("%v", err)
 	}
-	s.globals = metered.State
+	s.globals, metered.Folder = metered.State, codeFolder(s, metered.Wasm)
 	code, err := m.runtime.cache.compiler(m.engine)(metered.Module)
+	if err != nil && metered.Folder != "" { // what was kept may be damaged, or the disk full
+		_ = os.RemoveAll(metered.Folder)
+		metered.Folder = ""
+		code, err = m.runtime.cache.compiler(m.engine)(metered.Module)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("the engine failed on a valid module: %w", err)
 	}
@@ -146,6 +152,7 @@ func link(source *decode.Module, s *shape) (meter.Plan, error) {
 	if plan.Services, s.versions, err = linkImports(source); err != nil {
 		return plan, err
 	}
+	plan.FuelTable = s.versions.FuelTable
 	for e, want := range entryTypes {
 		f, ok := source.Exports[want.name]
 		if s.entries[e] = -1; !ok {

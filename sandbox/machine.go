@@ -43,6 +43,7 @@ type call struct {
 	limits  Limits
 	input   []byte
 	move    func([]byte) ([]byte, error)
+	files   func(string) ([]byte, bool)
 	streams *streams // nil unless a program is running
 
 	// The guest has reserve plus its own counter left. During a service the

@@ -21,8 +21,27 @@ type Module struct {
 	engine  *engine.Engine
 	limits  Limits
 	shape   *shape
+	files   func(string) ([]byte, bool)
 	pool    atomic.Pointer[pool]
 	grown   atomic.Pointer[pool] // for large states, if the module starts small; compiled on first use
+}
+
+// WithFiles returns the module with read-only files for its file import, sharing its code,
+// its instances and its states. The function must be safe for concurrent use, and always
+// give the same answer, since results depend on it.
+func (m *Module) WithFiles(files func(path string) (content []byte, found bool)) *Module {
+	with := &Module{runtime: m.runtime, wasm: m.wasm, engine: m.engine, limits: m.limits, shape: m.shape, files: files}
+	with.pool.Store(m.pool.Load())
+	return with
+}
+
+// On returns the module, with its limits and files, for another engine.
+func (m *Module) On(engine Engine) (*Module, error) {
+	other, err := m.runtime.Load(m.wasm, engine, m.limits)
+	if err == nil {
+		other.files = m.files
+	}
+	return other, err
 }
 
 // A Request is one call of a guest's orrery_call.
@@ -126,7 +145,7 @@ func (m *Module) run(ctx context.Context, e entry, s State, req *Request, out *s
 	if err != nil {
 		return Result{}, fmt.Errorf("starting an instance: %w", err)
 	}
-	vm.call = call{ctx: ctx, limits: limits, input: req.Input, move: req.Move, streams: out}
+	vm.call = call{ctx: ctx, limits: limits, input: req.Input, move: req.Move, files: m.files, streams: out}
 	defer func() { // the host may panic
 		keep := vm.sound && !vm.bloated(s.saved)
 		vm.forget()

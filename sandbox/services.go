@@ -19,6 +19,7 @@ import (
 const (
 	serviceFuel = 100 // for any import
 	moveFuel    = 1_000
+	fileFuel    = 1_000
 	floatFuel   = 400
 	pageFuel    = wasm.PageSize >> meter.ByteShift
 )
@@ -52,6 +53,7 @@ var services = slices.Concat([]service{
 	{abiModule, "parse_float", "iiii:i", floatFuel, (*machine).parseFloat},
 }, wasiServices(), []service{
 	{abiModule2, "end", ":", serviceFuel, (*machine).end},
+	{abiModule3, "file", "ii:i", fileFuel, (*machine).file},
 })
 
 func findService(imp wasm.Import, t wasm.FuncType) (uint32, error) {
@@ -179,6 +181,18 @@ func (vm *machine) makeMove(a *arguments) uint32 {
 func (vm *machine) end(*arguments) uint32 {
 	vm.ended = true
 	return 0
+}
+
+func (vm *machine) file(a *arguments) uint32 {
+	path, ok := vm.view(a[0], a[1])
+	if ok = ok && vm.files != nil; ok {
+		vm.input, ok = vm.files(string(path))
+	}
+	if !ok {
+		vm.input = nil
+		return math.MaxUint32
+	}
+	return uint32(len(vm.input))
 }
 
 func (vm *machine) raise(a *arguments) uint32 {

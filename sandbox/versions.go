@@ -9,8 +9,8 @@ import (
 // The newest versions that this program knows. What is stored carries its
 // module's [Versions], and never these.
 const (
-	ABI       = 2 // the guest's imports and exports
-	FuelTable = 1 // what each instruction and import costs
+	ABI       = 3 // the guest's imports and exports
+	FuelTable = 2 // what each instruction and import costs
 )
 
 // Versions are the lowest that a module needs.
@@ -19,6 +19,7 @@ type Versions struct{ ABI, FuelTable int }
 const (
 	abiModule  = "orrery_v1"
 	abiModule2 = "orrery_v2"
+	abiModule3 = "orrery_v3"
 )
 
 // An importModule is a name that a guest may import from, and what doing so needs.
@@ -31,6 +32,7 @@ type importModule struct {
 var importModules = []importModule{
 	{abiModule, Versions{ABI: 1, FuelTable: 1}},
 	{abiModule2, Versions{ABI: 2, FuelTable: 1}},
+	{abiModule3, Versions{ABI: 3, FuelTable: 2}},
 	{wasiModule, Versions{ABI: 1, FuelTable: 1}},
 }
 

@@ -25,6 +25,9 @@ type Module struct {
 	Wasm    []byte
 	Entries int
 	Globals []wasm.Type
+
+	// Folder, if set, is this module's own, and may keep its compiled code between runs.
+	Folder string
 }
 
 // A Host serves the import. It reads the request from words, and writes the

@@ -19,12 +19,14 @@ import "C"
 import (
 	"errors"
 	"math"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"sync"
 
 	"github.com/bytecodealliance/wasmtime-go/v39"
 
+	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/wasm"
 )
 
@@ -48,9 +50,20 @@ type wasmtimeCode struct {
 }
 
 func compileWasmtime(m Module) (Code, error) {
+	kept := filepath.Join(m.Folder, "wasmtime-39")
+	if m.Folder != "" {
+		if module, err := wasmtime.NewModuleDeserializeFile(wasmtimeEngine(), kept); err == nil {
+			return &wasmtimeCode{module, m.Entries, m.Globals}, nil
+		}
+	}
 	module, err := wasmtime.NewModule(wasmtimeEngine(), m.Wasm)
 	if err != nil {
 		return nil, err
+	}
+	if m.Folder != "" {
+		if code, err := module.Serialize(); err == nil {
+			_ = files.Write(kept, code, true) // if not, it is compiled again
+		}
 	}
 	return &wasmtimeCode{module, m.Entries, m.Globals}, nil
 }

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 	"errors"
+	goruntime "runtime"
 	"slices"
 	"strconv"
 	"sync"
@@ -47,16 +48,30 @@ func (config wazeroConfig) newCompiler() Compiler {
 	}
 	return func(m Module) (_ Code, err error) {
 		defer recoverInto(&err) // the compiler panics on code that it cannot handle
-		runtime, err := next()
+		ctx, open := context.Background(), next
+		if m.Folder != "" {
+			ctx = experimental.WithCompilationWorkers(ctx, goruntime.GOMAXPROCS(0))
+			open = func() (wazero.Runtime, error) { return config.keptIn(m.Folder) }
+		}
+		runtime, err := open()
 		if err != nil {
 			return nil, err
 		}
-		compiled, err := runtime.CompileModule(context.Background(), m.Wasm)
+		compiled, err := runtime.CompileModule(ctx, m.Wasm)
 		if err != nil {
 			return nil, err
 		}
 		return &wazeroCode{runtime, compiled, m.Entries, len(m.Globals)}, nil
 	}
+}
+
+// keptIn returns a runtime for one module, whose code it keeps in a folder.
+func (config wazeroConfig) keptIn(folder string) (wazero.Runtime, error) {
+	kept, err := wazero.NewCompilationCacheWithDir(folder)
+	if err != nil {
+		return nil, err
+	}
+	return newWazeroRuntime(config().WithCompilationCache(kept))
 }
 
 func newWazeroRuntime(config wazero.RuntimeConfig) (wazero.Runtime, error) {

@@ -5,7 +5,7 @@ import (
 	"github.com/orrery/orrery/sandbox/internal/decode"
 )
 
-// This file is the instructions' half of version 1 of the fuel table, which
+// This file is the instructions' half of the fuel table, which
 // docs/sandbox.md specifies. Stored traces depend on every figure.
 
 // ByteShift is the binary logarithm of the bytes that one unit of fuel moves.
@@ -35,6 +35,12 @@ func entryCost(f *decode.Func, t wasm.FuncType) int64 {
 // weight returns the depth that a function's frame takes. Length counts
 // because an optimiser may keep any intermediate value in the frame, and
 // because the frames on the stack can all run to their ends with no test.
-func weight(f *decode.Func) int64 {
-	return 1 + int64(len(f.Locals)+f.Stack+len(f.Instrs)/8)/128
+//
+// Version 2 counts length for less, or an interpreter could enter its own loop only sixty times.
+func weight(f *decode.Func, fuelTable int) int64 {
+	perSlot := 8
+	if fuelTable >= 2 {
+		perSlot = 64
+	}
+	return 1 + int64(len(f.Locals)+f.Stack+len(f.Instrs)/perSlot)/128
 }

@@ -47,7 +47,7 @@ func (f *function) rewrite(code *decode.Func) []byte {
 		f.i64(n).op(wasm.I64Sub)
 	}
 	f.tee(debt).setGlobal(GlobalFuel).get(debt).setGlobal(GlobalTested)
-	f.get(depth).i64(weight(code)).op(wasm.I64Sub).tee(depth)
+	f.get(depth).i64(weight(code, f.plan.FuelTable)).op(wasm.I64Sub).tee(depth)
 	f.get(debt).op(wasm.I64Or).ifNegative().get(depth).call(funcRefill).op(wasm.End)
 
 	for i := range code.Instrs {

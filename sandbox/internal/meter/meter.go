@@ -42,6 +42,8 @@ type Plan struct {
 	Entries  []uint32 // the functions that the host will call
 	Tracking Tracking
 
+	FuelTable int // its version
+
 	// Fenced makes the code test each access against GlobalSize, so that the
 	// engine's memory may be larger than the guest's. It needs Mapped tracking.
 	Fenced bool
