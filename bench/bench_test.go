@@ -42,7 +42,7 @@ func wasm(t testing.TB) []byte {
 
 func afterAThousandCalls(t testing.TB) sandbox.State {
 	first := testenv.Must(loaded())(t).plays[0]
-	guest := testenv.Must(abi.Load(t.Context(), wasm(t), abi.Host{}))(t)
+	guest := testenv.Must(abi.Load(t.Context(), abi.Wasm(wasm(t)), abi.Host{}))(t)
 	_, answer, err := guest.Start(t.Context(), testenv.Must(first.task.Public(first.Trace.View))(t), sandbox.Budget{})
 	for i := 0; err == nil && answer.Result != nil && i < 1000; i++ {
 		step := browsing[i%len(browsing)]

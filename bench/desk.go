@@ -39,7 +39,7 @@ type desk struct {
 }
 
 func newDesk(ctx context.Context, wasm []byte, size int) (*desk, error) {
-	tasks, err := taskset.Parse("desk", deskdata.Tasks())
+	tasks, err := taskset.Parse("desk", deskdata.Tasks(), jsontext.Sorted)
 	if err != nil {
 		return nil, err
 	}

@@ -9,8 +9,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/orrery/orrery/guest/compiler"
+	"github.com/orrery/orrery/internal/abi"
+	"github.com/orrery/orrery/internal/bundlecode"
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/mechanisms/catalogue"
@@ -36,6 +39,10 @@ type BuildOptions struct {
 	Compiler compiler.Kind
 	// Wasm is given instead of Source for a guest that is already compiled.
 	Wasm []byte
+	// Python is given instead for a guest in Python, and may hold the checker.
+	Python Python
+	// Origin is set for an environment that was imported.
+	Origin *bundle.Origin
 	// Task is pinned, and gives the bundle its family, rules and size. Without one
 	// the bundle is a plain tool bundle, which starts from State, or else from {}.
 	Task  *mechanisms.Task
@@ -76,7 +83,9 @@ func Build(ctx context.Context, o BuildOptions) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.Provenance.Setter = "build"
+	if c.Provenance = (bundle.Provenance{Setter: "build", Origin: o.Origin}); o.Origin != nil {
+		c.Provenance.Setter = "import"
+	}
 	return bundle.Encode(c)
 }
 
@@ -88,6 +97,8 @@ func admit(ctx context.Context, o BuildOptions) (c bundle.Contents, err error) {
 		return c, errors.New("only a plain tool bundle starts from a state; a family's guest starts from its task")
 	case t != nil && o.listed():
 		return c, errors.New("a family has its own tasks and referee, so it takes no task set or checker")
+	case t != nil && o.Python.Files != nil:
+		return c, errors.New("a family's guest is written in Go; a Python guest plays a task set, or is a plain tool bundle")
 	case t != nil:
 		m.Family, m.FamilyVersion, m.Size, m.Rules = t.Family().Name, t.Family().Version, t.Size(), t.Rules()
 		if c.Task, err = t.MarshalJSON(); err != nil {
@@ -100,10 +111,14 @@ func admit(ctx context.Context, o BuildOptions) (c bundle.Contents, err error) {
 	if err != nil {
 		return c, err
 	}
-	if o.Wasm != nil && o.Source != nil || o.Checker != nil && o.CheckerWasm != nil {
-		return c, errors.New("a guest or a checker is given as Go or as Wasm, not both")
+	if given(o.Source != nil, o.Wasm != nil, o.Python.Files != nil) > 1 || given(o.Checker != nil, o.CheckerWasm != nil, o.Python.CheckerFiles != nil) > 1 {
+		return c, errors.New("a guest or a checker is given as Go, as Wasm or as Python, not both")
 	}
-	if o.Wasm == nil {
+	if err := o.Python.add(ctx, &c); err != nil {
+		return c, err
+	}
+	inGo := o.Wasm == nil && o.Python.Files == nil
+	if inGo {
 		if c.Wasm, err = compileFor(ctx, m, cmp.Or(o.Filename, "guest.go"), o.Source, o.Compiler); err != nil {
 			return c, err
 		}
@@ -113,19 +128,48 @@ func admit(ctx context.Context, o BuildOptions) (c bundle.Contents, err error) {
 			return c, err
 		}
 	}
-	if o.Wasm == nil || o.Checker != nil {
+	if inGo || o.Checker != nil {
 		m.Compiler = string(cmp.Or(o.Compiler, compiler.Builtin))
 		if m.CompilerVersion, err = compiler.Version(ctx, o.Compiler); err != nil {
 			return c, err
 		}
 	}
 	options := admission.Options{Host: episode.Options{Families: o.Families}, Progress: o.Progress}
+	// Admission meets any other fault again, and words it as a gate.
+	var tools []abi.Tool
+	if tasks != nil || m.Language != nil {
+		tools, err = toolsOf(ctx, &c)
+		if diagnostics, refused := refusedSource(err); refused {
+			return c, diagnostics
+		}
+	}
 	if tasks != nil {
-		err = o.admitTasks(ctx, &c, tasks, options)
+		err = o.admitTasks(ctx, &c, tasks, tools, options)
 		return c, err
 	}
 	c.Admission, err = options.Admit(ctx, c, o.Task)
 	return c, err
+}
+
+func given(forms ...bool) int {
+	return len(slices.DeleteFunc(forms, func(set bool) bool { return !set }))
+}
+
+// toolsOf loads the guest and the checker, and returns the guest's tools.
+func toolsOf(ctx context.Context, c *bundle.Contents) ([]abi.Tool, error) {
+	code, checker, err := bundlecode.Of(c)
+	if err != nil {
+		return nil, err
+	}
+	host := abi.Host{Limits: c.Manifest.Limits.Limits, LoadFuel: c.Manifest.Limits.LoadFuel}
+	guest, err := abi.Load(ctx, code, host)
+	if err != nil {
+		return nil, err
+	}
+	if checker != nil {
+		_, err = abi.LoadChecker(ctx, checker, host)
+	}
+	return guest.Tools, err
 }
 
 // compileFor compiles a source as a bundle of this manifest holds it.

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/orrery/orrery/internal/files"
+	"github.com/orrery/orrery/internal/jsontext"
 	"github.com/orrery/orrery/internal/parallel"
 	"github.com/orrery/orrery/internal/taskset"
 	"github.com/orrery/orrery/mechanisms"
@@ -185,7 +186,7 @@ func countBundle(b *bundle.Bundle, families *catalogue.Catalogue) (counted, erro
 }
 
 func countListed(text []byte) (*Tally, error) {
-	tasks, err := taskset.Parse("tasks.jsonl", text)
+	tasks, err := taskset.Parse("tasks.jsonl", text, jsontext.Sorted)
 	t := &Tally{TaskSets: 1, Listed: len(tasks), Splits: map[string]int{}}
 	for _, task := range tasks {
 		if task.Split != "" {

@@ -22,6 +22,9 @@ import (
 // largestWhole is the largest state that a plain tool bundle's traces hold whole.
 const largestWhole = 256 << 10
 
+// No bundle may ask for more than these.
+const mostFuel, mostMemory = 200_000_000_000, 1 << 30
+
 // What a layered bundle is given for each byte of its largest state: five to ten times what the support desk takes.
 const (
 	memoryPerByte    = 16
@@ -33,7 +36,15 @@ const (
 )
 
 func (o *BuildOptions) listed() bool {
-	return o.TaskSet != nil || o.Checker != nil || o.CheckerWasm != nil
+	return o.TaskSet != nil || o.Checker != nil || o.CheckerWasm != nil || o.Python.CheckerFiles != nil
+}
+
+// spelling is the guest's.
+func (o *BuildOptions) spelling() jsontext.Spelling {
+	if o.Python.Files != nil {
+		return abi.Source{}.Spelling()
+	}
+	return jsontext.Sorted
 }
 
 func (o *BuildOptions) checkerName() string { return cmp.Or(o.CheckerName, "checker.go") }
@@ -49,28 +60,30 @@ func (o *BuildOptions) layer(c *bundle.Contents) (tasks []taskset.Task, err erro
 	case o.State != nil && !jsontext.Valid(o.State):
 		return nil, errors.New("the state is not JSON in UTF-8")
 	case o.TaskSet != nil:
-		if tasks, err = taskset.Parse(o.taskSetName(), o.TaskSet); err != nil {
+		if tasks, err = taskset.Parse(o.taskSetName(), o.TaskSet, o.spelling()); err != nil {
 			return nil, err
 		}
 	case o.listed():
 		tasks = []taskset.Task{{ID: "default", Line: 1}}
-	case len(o.State) <= largestWhole:
+	case len(o.State) <= largestWhole && o.Python.Files == nil:
 		return nil, nil
 	}
 	// A whole state is given one spelling as each episode starts, and a shared one here, once.
-	c.Task = jsontext.Canonical(c.Task)
+	c.Task = o.spelling().Of(c.Task)
 	size := len(c.Task)
 	for _, t := range tasks {
 		size = max(size, len(t.State), len(c.Task)+len(t.Patch))
 	}
 	c.Manifest.Layered = true
+	if o.Python.Files != nil || o.Python.CheckerFiles != nil {
+		pythonLimits(&c.Manifest.Limits, int64(size))
+	}
 	sizeLimits(&c.Manifest.Limits, int64(size))
 	return tasks, nil
 }
 
 // sizeLimits fills in the limits that a state of some size needs, where the defaults would not do.
 func sizeLimits(l *trace.Limits, size int64) {
-	const mostFuel, mostMemory = 200_000_000_000, 1 << 30
 	d := sandbox.DefaultLimits()
 	l.CheckFuel = cmp.Or(l.CheckFuel, min(leastCheckFuel+checkFuelPerByte*size, mostFuel))
 	if size > largestWhole {
@@ -81,8 +94,8 @@ func sizeLimits(l *trace.Limits, size int64) {
 }
 
 // admitTasks admits a bundle with a task set, and names each faulty task by its line.
-func (o *BuildOptions) admitTasks(ctx context.Context, c *bundle.Contents, tasks []taskset.Task, options admission.Options) (err error) {
-	if err := o.checkSolutionTools(ctx, c, tasks); err != nil {
+func (o *BuildOptions) admitTasks(ctx context.Context, c *bundle.Contents, tasks []taskset.Task, tools []abi.Tool, options admission.Options) (err error) {
+	if err := o.checkToolNames(tasks, tools); err != nil {
 		return err
 	}
 	if c.Tasks, err = taskset.Encode(tasks); err != nil {
@@ -107,19 +120,24 @@ func (o *BuildOptions) admitTasks(ctx context.Context, c *bundle.Contents, tasks
 	return err
 }
 
-func (o *BuildOptions) checkSolutionTools(ctx context.Context, c *bundle.Contents, tasks []taskset.Task) error {
-	guest, err := abi.Load(ctx, c.Wasm, abi.Host{Limits: c.Manifest.Limits.Limits})
-	if err != nil {
-		return nil // admission meets the same, and words it as a gate
+// checkToolNames checks the tools that tasks name, unless the guest has failed to give its own.
+func (o *BuildOptions) checkToolNames(tasks []taskset.Task, tools []abi.Tool) error {
+	if tools == nil {
+		return nil
 	}
-	names := []string{}
-	for _, t := range guest.Tools {
-		names = append(names, t.Name)
+	known, names := map[string]bool{}, []string{}
+	for _, t := range tools {
+		known[t.Name], known[t.OwnName()], names = true, true, append(names, t.OwnName())
 	}
 	for _, t := range tasks {
 		for i, s := range t.Solution {
-			if s.Say == nil && !slices.Contains(names, s.Tool) {
+			if s.Say == nil && !known[s.Tool] {
 				return taskset.At(o.taskSetName(), t.Line, `solution: step %d: there is no tool %.80q; the tools are %s, and {"say": TEXT} speaks to the user`, i+1, s.Tool, strings.Join(names, ", "))
+			}
+		}
+		for _, offer := range t.Offer {
+			if !known[offer.Tool] {
+				return taskset.At(o.taskSetName(), t.Line, "offer: there is no tool %.80q; the tools are %s", offer.Tool, strings.Join(names, ", "))
 			}
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/orrery/orrery/guest/compiler"
+	"github.com/orrery/orrery/internal/bundlecode"
 	"github.com/orrery/orrery/internal/parallel"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/mechanisms/catalogue"
@@ -41,6 +42,9 @@ type Verdict struct {
 	// Reason is empty for a bundle that is verified.
 	Reason   string   `json:"reason,omitempty"`
 	Failures Failures `json:"failures,omitempty"`
+	// Pack is set if the bundle runs on a language pack, and KnownPack if a release of Orrery builds that very one.
+	Pack      string `json:"pack,omitempty"`
+	KnownPack *bool  `json:"known_pack,omitempty"`
 }
 
 // VerifyOptions says how bundles are checked.
@@ -64,7 +68,7 @@ func Verify(ctx context.Context, path string, o VerifyOptions) ([]Verdict, error
 	err = parallel.Ordered(ctx, 0, slices.Values(found), func(ctx context.Context, f bundle.File) (Verdict, error) {
 		v := Verdict{Path: f.Path, ID: f.ID}
 		var cause error
-		if v.Status, cause = verify(ctx, f.Path, admission.Options{Seed: o.Seed, Host: episode.Options{Ceiling: o.Ceiling, Families: o.Families}}); cause != nil {
+		if v.Status, cause = v.verify(ctx, admission.Options{Seed: o.Seed, Host: episode.Options{Ceiling: o.Ceiling, Families: o.Families}}); cause != nil {
 			v.Reason = cause.Error()
 			v.Failures, _ = errors.AsType[Failures](cause)
 		}
@@ -78,10 +82,13 @@ func Verify(ctx context.Context, path string, o VerifyOptions) ([]Verdict, error
 	return verdicts, err
 }
 
-func verify(ctx context.Context, path string, o admission.Options) (Status, error) {
-	b, err := bundle.Open(path)
+func (v *Verdict) verify(ctx context.Context, o admission.Options) (Status, error) {
+	b, err := bundle.Open(v.Path)
 	if err != nil {
 		return Unreadable, errors.Unwrap(err) // the verdict has the path
+	}
+	if p, _ := bundlecode.Pack(&b.Contents); p != nil { // loading meets any error again
+		v.Pack, v.KnownPack = fmt.Sprintf("%s %s (%.12s)", p.Name, p.Version, p.Digest), new(p.Known())
 	}
 	env, err := episode.Load(ctx, b, o.Host)
 	if episode.IsFault(err) {
@@ -129,14 +136,26 @@ func checkFlaws(claimed, found bundle.Admission) error {
 
 // checkSources gives the worse of the guest's status and its checker's.
 func checkSources(ctx context.Context, b *bundle.Bundle) (Status, error) {
-	status, err := checkSource(ctx, &b.Manifest, "guest.go", b.Source, b.Wasm)
-	if status == Failed || b.CheckerWasm == nil {
-		return status, err
+	status, cause := Verified, error(nil)
+	for _, part := range []struct {
+		held  bool
+		label string
+		check func() (Status, error)
+	}{
+		{b.Files == nil, "", func() (Status, error) { return checkSource(ctx, &b.Manifest, "guest.go", b.Source, b.Wasm) }},
+		{b.CheckerWasm != nil, "its checker: ", func() (Status, error) {
+			return checkSource(ctx, &b.Manifest, "checker.go", b.CheckerSource, b.CheckerWasm)
+		}},
+		{b.Manifest.Language != nil, "", func() (Status, error) { return checkPython(ctx, &b.Contents) }},
+	} {
+		if !part.held || status == Failed {
+			continue
+		}
+		if own, err := part.check(); own != Verified {
+			status, cause = own, fmt.Errorf("%s%w", part.label, err)
+		}
 	}
-	if own, err := checkSource(ctx, &b.Manifest, "checker.go", b.CheckerSource, b.CheckerWasm); own != Verified {
-		return own, fmt.Errorf("its checker: %w", err)
-	}
-	return status, err
+	return status, cause
 }
 
 func checkSource(ctx context.Context, m *bundle.Manifest, filename string, source, held []byte) (Status, error) {

@@ -24,14 +24,16 @@ func buildCommand() *cobra.Command {
 	var size mechanisms.Size
 	var rules mechanisms.Rules
 	var force bool
+	var inPython pythonBuild
 	cmd := &cobra.Command{
-		Use:   "build FILE.go|FILE.wasm --out BUNDLE",
+		Use:   "build FILE.go|FILE.py|FILE.wasm|DIR --out BUNDLE",
 		Short: "Compile and admit one guest",
 		Long: "Compiles a guest, puts it through admission and writes its bundle. With a task set it makes an environment\n" +
 			"with rewards, and with neither that nor a family a plain tool bundle. The bundle records the limits that are given.\n" +
-			"The file may be a model's whole reply to `orrery prompt`, with the guest in a fenced block.\n" +
+			"A Python guest is a file or a folder, and needs a language pack: see `orrery languages`.\n" +
+			"A Go file may be a model's whole reply to `orrery prompt`, with the guest in a fenced block.\n" +
 			"A source that is refused is exit status 2, and a gate that is failed 1.",
-		Example: "  orrery build depot.go --family routing --rules route=open --out depot.orrery\n  orrery build crm.go --state crm.json --task-set tasks.jsonl --out crm.orrery",
+		Example: "  orrery build depot.go --family routing --rules route=open --out depot.orrery\n  orrery build crm.py --state crm.json --task-set tasks.jsonl --out crm.orrery",
 		Args:    takes(1, 1),
 	}
 	cmd.Flags().StringVar(&family, "family", "", "the family that the guest renders")
@@ -40,12 +42,13 @@ func buildCommand() *cobra.Command {
 	cmd.Flags().StringVar(&instance, "instance", "", "take the pinned task's true values from this `FILE`")
 	cmd.Flags().StringVar(&state, "state", "", "the JSON `FILE` that a guest with no family starts from")
 	cmd.Flags().StringVar(&taskSet, "task-set", "", "the `FILE` of tasks over that state, as JSON Lines")
-	cmd.Flags().StringVar(&checker, "checker", "", "the `FILE`, Go or Wasm, that scores a task (default: 1 if the final state is the solution's)")
+	cmd.Flags().StringVar(&checker, "checker", "", "the `FILE`, Go, Python or Wasm, that scores a task (default: 1 if the final state is the solution's)")
 	cmd.Flags().BoolVar(&o.DropFlawed, "drop-flawed", false, "leave out tasks whose solution fails, and those that pay for doing nothing")
 	limitFlags(cmd, episodeLimits(&o.Limits))
 	cmd.Flags().StringVar(&o.Title, "title", "", "the bundle's title")
 	cmd.Flags().StringVar(&out, "out", "", "the `BUNDLE` to write")
 	compilerFlag(cmd, &o.Compiler)
+	inPython.addTo(cmd)
 	forceFlag(cmd, &force)
 	asJSON := jsonFlag(cmd)
 	required(cmd, "out")
@@ -68,7 +71,11 @@ func buildCommand() *cobra.Command {
 			return err
 		}
 		o.Filename, o.CheckerName, o.TaskSetName = args[0], checker, taskSet
-		if o.Source, o.Wasm, err = readCode(args[0], o.Limits.Module); err == nil && checker != "" {
+		o.Python, err = inPython.read(cmd, args[0], checker, taskSet, state)
+		if err == nil && o.Python.Files == nil {
+			o.Source, o.Wasm, err = readCode(args[0], o.Limits.Module)
+		}
+		if err == nil && checker != "" && o.Python.CheckerFiles == nil {
 			o.Checker, o.CheckerWasm, err = readCode(checker, o.Limits.Module)
 		}
 		if err == nil && taskSet != "" {
@@ -81,6 +88,7 @@ func buildCommand() *cobra.Command {
 		o.Progress = show
 		file, err := setter.Build(cmd.Context(), o)
 		if finish(); err != nil {
+			inPython.relocate(err)
 			return notBuilt(cmd, args[0], err, *asJSON)
 		}
 		b, err := bundle.Decode(file)

@@ -2,13 +2,17 @@ package main
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 	"github.com/tidwall/gjson"
 
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/jsontext"
+	"github.com/orrery/orrery/internal/python"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/runtime/episode"
@@ -21,6 +25,7 @@ type inspection struct {
 	bundle.Manifest
 	SourceBytes int                  `json:"source_bytes"`
 	WasmBytes   int                  `json:"wasm_bytes"`
+	Thin        bool                 `json:"thin,omitempty"`
 	Optimum     *float64             `json:"optimum,omitempty"`
 	Default     *float64             `json:"default,omitempty"`
 	Tasks       []episode.ListedTask `json:"tasks,omitempty"`
@@ -40,7 +45,7 @@ type inspectedTool struct {
 func inspectCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "inspect BUNDLE", Short: "Show a bundle, or print its source", Args: takes(1, 1)}
 	asJSON := jsonFlag(cmd)
-	source := cmd.Flags().Bool("source", false, "print the guest's Go source")
+	source := cmd.Flags().Bool("source", false, "print the guest's source")
 	cmd.MarkFlagsMutuallyExclusive("json", "source")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		b, err := bundle.Open(args[0])
@@ -48,10 +53,11 @@ func inspectCommand() *cobra.Command {
 			return err
 		}
 		if *source {
-			if b.Source == nil {
+			text := sourceOf(b)
+			if text == nil {
 				return fmt.Errorf("%s: it was built from Wasm, and holds no source", args[0])
 			}
-			_, err := passThrough(cmd.OutOrStdout()).Write(b.Source)
+			_, err := passThrough(cmd.OutOrStdout()).Write(text)
 			return err
 		}
 		in, err := inspect(cmd, b)
@@ -66,6 +72,17 @@ func inspectCommand() *cobra.Command {
 	return cmd
 }
 
+// sourceOf returns the guest's Go, or each file of its Python under its name.
+func sourceOf(b *bundle.Bundle) []byte {
+	text := b.Source
+	for _, name := range slices.Sorted(maps.Keys(b.Files)) {
+		if below, ok := strings.CutPrefix(name, python.App); ok && python.IsSource(name) {
+			text = fmt.Appendf(text, "# ==> %q <==\n%s\n", below, b.Files[name])
+		}
+	}
+	return text
+}
+
 func inspect(cmd *cobra.Command, b *bundle.Bundle) (*inspection, error) {
 	env, err := episode.Load(cmd.Context(), b, episode.Options{})
 	if err != nil {
@@ -76,10 +93,10 @@ func inspect(cmd *cobra.Command, b *bundle.Bundle) (*inspection, error) {
 		return nil, err
 	}
 	in := &inspection{
-		ID: b.ID, Manifest: b.Manifest, SourceBytes: len(b.Source), WasmBytes: len(b.Wasm),
+		ID: b.ID, Manifest: b.Manifest, SourceBytes: len(sourceOf(b)), WasmBytes: len(b.Wasm), Thin: b.Manifest.Language != nil && b.Pack == nil,
 		Instruction: ep.Instruction(), Provenance: b.Provenance, Admission: b.Admission,
 	}
-	if in.Tasks = env.Tasks(); b.CheckerWasm != nil {
+	if in.Tasks = env.Tasks(); b.CheckerWasm != nil || b.CheckerFiles != nil {
 		in.Checker = "own"
 	} else if in.Tasks != nil {
 		in.Checker = "default"
@@ -117,7 +134,22 @@ func (in *inspection) print(cmd *cobra.Command) error {
 	add("size", in.Size.String())
 	add("rules", in.Rules.String())
 	add("style", mechanisms.Rules(in.Style).String())
-	add("guest", fmt.Sprintf("%d bytes of Go, %d of Wasm", in.SourceBytes, in.WasmBytes))
+	if in.WasmBytes > 0 {
+		add("guest", fmt.Sprintf("%d bytes of Go, %d of Wasm", in.SourceBytes, in.WasmBytes))
+	} else {
+		add("guest", fmt.Sprintf("%s, in %d bytes of Python", in.Language.Entry, in.SourceBytes))
+	}
+	if l := in.Language; l != nil {
+		add("pack", fmt.Sprintf("%s %s (%.12s), %s", l.Pack, l.Version, l.Digest, map[bool]string{true: "named only", false: "carried"}[in.Thin]))
+		add("date", l.Date.Format(time.RFC3339))
+	}
+	if o := in.Provenance.Origin; o != nil {
+		add("claimed origin", strings.Join([]string{o.Suite, o.Version, o.Source}, " "))
+		add("claimed licence", o.Licence)
+		for _, lack := range o.NotCarried {
+			add("not carried", lack)
+		}
+	}
 	add("compiler", in.Compiler+" "+in.CompilerVersion)
 	add("setter", in.Provenance.Setter+" "+in.Provenance.Model)
 	add("passage", in.Provenance.Passage)

@@ -67,6 +67,7 @@ func rootCommand() *cobra.Command {
 		familiesCommand(),
 		fidelityCommand(),
 		generateCommand(),
+		importCommand(),
 		inspectCommand(),
 		mcpCommand(),
 		playCommand(),

@@ -33,7 +33,12 @@ func verifyCommand() *cobra.Command {
 		}
 		counts := map[setter.Status]int{}
 		var unreadable []error
+		packs := map[string]bool{"": true}
 		for _, v := range verdicts {
+			if !packs[v.Pack] && !*asJSON {
+				packs[v.Pack] = true
+				printf(cmd, "the pack %s is %s\n", v.Pack, map[bool]string{true: "a known one", false: "not a known one"}[*v.KnownPack])
+			}
 			counts[v.Status]++
 			if v.Status == setter.Unreadable {
 				unreadable = append(unreadable, fmt.Errorf("%s: %s", v.Path, v.Reason))

@@ -3,12 +3,17 @@
 package abi
 
 import (
+	"bytes"
+	"cmp"
 	"context"
+	"crypto/sha256"
+	"encoding/binary"
 	"encoding/json"
 	"fmt"
 	"strings"
 
 	"github.com/orrery/orrery/internal/jsontext"
+	"github.com/orrery/orrery/internal/pack"
 	"github.com/orrery/orrery/internal/schema"
 	"github.com/orrery/orrery/sandbox"
 )
@@ -23,11 +28,15 @@ const (
 	opLoad
 	opBegin
 	opCheck
+	opBoot
+	opImport
 )
 
 const (
 	statusResult = iota
 	statusError
+	// statusRaised, from ABI 3, is an error's text, a NUL, and then its traceback.
+	statusRaised
 )
 
 // ReadAll is the move that asks a driver to read everything public.
@@ -43,6 +52,8 @@ type Fault struct {
 	Cause  string
 	// Declined is set if the guest answered with an error, as it does a request that it does not serve.
 	Declined bool
+	// Source is set if an interpreter refused the guest's source.
+	Source *Diagnostic
 }
 
 func (f *Fault) Error() string { return "the guest failed in " + f.During + ": " + f.Cause }
@@ -53,14 +64,25 @@ type Guest struct {
 	Tools  []Tool
 	// Layered is set if it can load a base state once, and begin each task as a patch on that.
 	Layered bool
-	first   sandbox.State
+	// Spelling is how it wants its states and arguments.
+	Spelling jsontext.Spelling
+	// Under is the base of the states that Start gives, if they have one.
+	Under sandbox.State
+	first sandbox.State
+	// pack is held so that other bundles find it in use.
+	pack *pack.Pack
 }
+
+// third reports whether the guest has version 3 of the ABI, whose additions mean nothing in an older one.
+func (g *Guest) third() bool { return g.Module.Versions().ABI >= 3 }
 
 // A Host says where and under what limits a module runs.
 type Host struct {
 	Runtime *sandbox.Runtime
 	Engine  sandbox.Engine
 	Limits  sandbox.Limits
+	// LoadFuel is for an interpreter's import of the guest. The default is that of a program.
+	LoadFuel int64
 }
 
 type description struct {
@@ -69,34 +91,31 @@ type description struct {
 }
 
 // Load validates and meters a module, initialises it and asks for its tools.
-func Load(ctx context.Context, wasm []byte, host Host) (*Guest, error) {
-	g, described, err := describe(ctx, wasm, host)
+func Load(ctx context.Context, code Code, host Host) (*Guest, error) {
+	g, described, err := describe(ctx, code, host)
 	if err != nil {
 		return nil, err
 	}
-	if err := checkTools(described.Tools); err != nil {
+	if err := checkTools(described.Tools, g.third()); err != nil {
 		return nil, &Fault{During: "describing its tools", Cause: err.Error()}
 	}
 	g.Tools, g.Layered = described.Tools, described.Layered
 	return g, nil
 }
 
-func describe(ctx context.Context, wasm []byte, host Host) (*Guest, description, error) {
-	var d description
-	m, err := host.Runtime.Load(wasm, host.Engine, host.Limits)
-	if err != nil {
+func describe(ctx context.Context, code Code, host Host) (g *Guest, d description, err error) {
+	if g, err = code.open(ctx, host); err != nil {
 		return nil, d, err
 	}
-	first, err := m.Init(ctx)
-	if err != nil {
-		return nil, d, err
-	}
-	if first.Trap != "" {
-		return nil, d, &Fault{During: "init", Cause: trapText(first)}
-	}
-	g := &Guest{Module: m, first: first.State}
-	_, err = g.ask(ctx, "describing its tools", g.first, sandbox.Request{Op: opDescribe, Input: []byte("{}"), Discard: true}, &d)
+	_, err = g.ask(ctx, "describing its tools", g.first, sandbox.Request{Op: opDescribe, Input: []byte("{}"), Discard: true, Budget: code.budget(host)}, &d)
 	return g, d, err
+}
+
+// On returns the guest in the same first state on another engine.
+func (g *Guest) On(engine sandbox.Engine) (_ *Guest, err error) {
+	twin := *g
+	twin.Module, err = g.Module.On(engine)
+	return &twin, err
 }
 
 // Start begins an episode from public values, and returns its instruction.
@@ -111,9 +130,14 @@ func (g *Guest) LoadBase(ctx context.Context, base []byte, budget sandbox.Budget
 	return a.State, err
 }
 
-// Begin is Start for a base that has been loaded, and a merge patch on it.
-func (g *Guest) Begin(ctx context.Context, loaded sandbox.State, patch []byte, budget sandbox.Budget) (instruction string, a Answer, err error) {
-	a, err = g.ask(ctx, "Start", loaded, sandbox.Request{Op: opBegin, Input: patch, Budget: budget}, &instruction)
+// Begin is Start for a base that has been loaded, and a task's merge patch on it.
+func (g *Guest) Begin(ctx context.Context, loaded sandbox.State, task string, patch []byte, budget sandbox.Budget) (instruction string, a Answer, err error) {
+	request := sandbox.Request{Op: opBegin, Input: patch, Budget: budget}
+	if g.third() {
+		sum := sha256.Sum256([]byte(task))
+		request.Tool = binary.LittleEndian.Uint32(sum[:]) // the seed of its random numbers
+	}
+	a, err = g.ask(ctx, "Start", loaded, request, &instruction)
 	return instruction, a, err
 }
 
@@ -160,8 +184,10 @@ type Answer struct {
 	Result json.RawMessage
 	Error  string
 	Fault  string
-	Fuel   int64
-	State  sandbox.State
+	// Traceback may come with an error, and is not for the agent.
+	Traceback string
+	Fuel      int64
+	State     sandbox.State
 	// Ended is set if the guest asked to end the episode.
 	Ended bool
 }
@@ -176,9 +202,10 @@ func (g *Guest) call(ctx context.Context, s sandbox.State, request sandbox.Reque
 	case r.Trap != "":
 		a.Fault = trapText(r)
 	case r.Status == statusError:
-		if a.Error = strings.ToValidUTF8(string(r.Output), "\uFFFD"); a.Error == "" {
-			a.Error = "refused"
-		}
+		a.Error = cmp.Or(text(r.Output), "refused")
+	case r.Status == statusRaised && g.third():
+		message, traceback, _ := bytes.Cut(r.Output, []byte{0})
+		a.Error, a.Traceback = cmp.Or(text(message), "refused"), text(traceback[max(0, len(traceback)-longestTraceback):])
 	case r.Status != statusResult:
 		a.Fault = fmt.Sprintf("abi: status %d is neither 0 nor 1", r.Status)
 	case jsontext.DeeperThan(r.Output, schema.Nesting):
@@ -198,7 +225,7 @@ func (g *Guest) ask(ctx context.Context, during string, s sandbox.State, request
 		return Answer{}, err
 	}
 	if a.Result == nil {
-		return Answer{}, &Fault{during, a.Fault + a.Error, a.Error != ""}
+		return Answer{}, &Fault{During: during, Cause: a.Fault + cmp.Or(a.Traceback, a.Error), Declined: a.Error != "" && a.Traceback == ""}
 	}
 	if into == nil {
 		return a, nil
@@ -208,6 +235,10 @@ func (g *Guest) ask(ctx context.Context, during string, s sandbox.State, request
 	}
 	return a, nil
 }
+
+const longestTraceback = 8 << 10
+
+func text(b []byte) string { return strings.ToValidUTF8(string(b), "\uFFFD") }
 
 func trapText(r sandbox.Result) string {
 	if r.Detail == "" {

@@ -27,8 +27,8 @@ type Checker struct {
 }
 
 // LoadChecker is [Load] for a checker.
-func LoadChecker(ctx context.Context, wasm []byte, host Host) (*Checker, error) {
-	g, described, err := describe(ctx, wasm, host)
+func LoadChecker(ctx context.Context, code Code, host Host) (*Checker, error) {
+	g, described, err := describe(ctx, code, host)
 	if err == nil && !described.Checker {
 		err = &Fault{During: "describing itself", Cause: "it is not a checker; call guest.Checker in init"}
 	}
@@ -36,6 +36,18 @@ func LoadChecker(ctx context.Context, wasm []byte, host Host) (*Checker, error) 
 		return nil, fmt.Errorf("the checker: %w", err)
 	}
 	return &Checker{g, described.Stateless}, nil
+}
+
+// HearsEnd reports whether its input says how the episode ended.
+func (c *Checker) HearsEnd() bool { return c.guest.third() }
+
+// On is [Guest.On] for a checker, which may be nil.
+func (c *Checker) On(engine sandbox.Engine) (*Checker, error) {
+	if c == nil {
+		return nil, nil
+	}
+	g, err := c.guest.On(engine)
+	return &Checker{g, c.Stateless}, err
 }
 
 // A Verdict is a checker's answer. Its reward is from 0 to 1.

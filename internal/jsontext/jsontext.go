@@ -54,27 +54,7 @@ func Canonical(data []byte) []byte { return Append(nil, gjson.ParseBytes(data)) 
 func Equal(a, b []byte) bool { return bytes.Equal(a, b) || bytes.Equal(Canonical(a), Canonical(b)) }
 
 // Append appends the canonical spelling of v.
-func Append(b []byte, v gjson.Result) []byte {
-	switch {
-	case v.Type == gjson.String:
-		return AppendString(b, v.Str)
-	case v.Type == gjson.Number:
-		return AppendNumber(b, v.Raw)
-	case v.IsArray():
-		b = append(b, '[')
-		for element := range v.Values() {
-			b = Append(Comma(b), element)
-		}
-		return append(b, ']')
-	case v.IsObject():
-		b = append(b, '{')
-		for _, m := range Members(nil, v) {
-			b = Append(append(AppendString(Comma(b), m.Key), ':'), m.Value)
-		}
-		return append(b, '}')
-	}
-	return append(b, v.Raw...)
-}
+func Append(b []byte, v gjson.Result) []byte { return Sorted.Append(b, v) }
 
 // A Member is one key of an object, with its value.
 type Member struct {

@@ -25,15 +25,20 @@ const Nesting = 64
 // right. Either way, coercing what it returns gives the same answer again. The
 // caller has bounded their size and nesting.
 func (s *Schema) Coerce(arguments []byte) ([]byte, error) {
+	return s.CoerceAs(jsontext.Sorted, arguments)
+}
+
+// CoerceAs is [Schema.Coerce] in a spelling. The arguments themselves are always in order of name.
+func (s *Schema) CoerceAs(as jsontext.Spelling, arguments []byte) ([]byte, error) {
 	v := gjson.Result{Type: gjson.String, Str: string(arguments)}
 	if jsontext.Valid(arguments) {
 		v = gjson.Parse(v.Str)
 	} else {
 		v.Str = strings.ToValidUTF8(v.Str, "\uFFFD")
 	}
-	mended, err := s.coerce(make([]byte, 0, len(arguments)+2), v, nil)
+	mended, err := s.coerce(as, make([]byte, 0, len(arguments)+2), v, nil)
 	if err != nil {
-		return jsontext.Append(nil, v), err
+		return as.Append(nil, v), err
 	}
 	return mended, nil
 }
@@ -57,9 +62,9 @@ func (p *place) String() string {
 	return p.within.String() + "." + clip(p.key)
 }
 
-func (s *Schema) coerce(b []byte, given gjson.Result, at *place) ([]byte, error) {
-	if s == nil {
-		return jsontext.Append(b, given), nil
+func (s *Schema) coerce(as jsontext.Spelling, b []byte, given gjson.Result, at *place) ([]byte, error) {
+	if s == nil || s.keepsNull(as, given) {
+		return as.Append(b, given), nil
 	}
 	v := given
 	if s.Type != "string" && s.Type != "" {
@@ -70,12 +75,12 @@ func (s *Schema) coerce(b []byte, given gjson.Result, at *place) ([]byte, error)
 	case "object":
 		// Servers send null or "" for a tool with no arguments.
 		if v.IsObject() || at == nil && (v.Type == gjson.Null || v.Type == gjson.String && strings.TrimSpace(v.Str) == "") {
-			return s.object(b, v, at)
+			return s.object(as, b, v, at)
 		}
 		fits = false
 	case "array":
 		if v.IsArray() {
-			return s.array(b, v, at)
+			return s.array(as, b, v, at)
 		}
 		fits = false
 	case "string":
@@ -89,19 +94,30 @@ func (s *Schema) coerce(b []byte, given gjson.Result, at *place) ([]byte, error)
 		fits, b = v.IsBool(), append(b, v.Raw...)
 	case "integer", "number":
 		if fits = v.Type == gjson.Number; fits {
-			b = jsontext.AppendNumber(b, v.Raw)
+			if s.Type == "integer" {
+				as = jsontext.Sorted
+			}
+			b = as.AppendNumber(b, v.Raw)
 			fits = s.admits(string(b[start:]))
 		}
 	default:
-		b = jsontext.Append(b, v)
+		b = as.Append(b, v)
 	}
 	if fits && s.Enum != nil {
-		fits = slices.ContainsFunc(s.Enum, func(option json.RawMessage) bool { return bytes.Equal(option, b[start:]) })
+		value := b[start:]
+		if as != jsontext.Sorted {
+			value = jsontext.Canonical(value)
+		}
+		fits = slices.ContainsFunc(s.Enum, func(option json.RawMessage) bool { return bytes.Equal(option, value) })
 	}
 	if !fits {
 		return nil, fmt.Errorf("%s must be %s, not %s", at.String(), s.takes(), clip(string(jsontext.Append(nil, given))))
 	}
 	return b, nil
+}
+
+func (s *Schema) keepsNull(as jsontext.Spelling, v gjson.Result) bool {
+	return v.Type == gjson.Null && as == jsontext.Faithful && string(s.Nullable) == "true"
 }
 
 // unwrap takes a value out of the strings that it was encoded in.
@@ -125,21 +141,25 @@ func (s *Schema) admits(number string) bool {
 	return err == nil && (s.Minimum == nil || f >= *s.Minimum) && (s.Maximum == nil || f <= *s.Maximum)
 }
 
-func (s *Schema) array(b []byte, v gjson.Result, at *place) ([]byte, error) {
+func (s *Schema) array(as jsontext.Spelling, b []byte, v gjson.Result, at *place) ([]byte, error) {
 	b = append(b, '[')
 	for i, element := range v.Array() {
 		var err error
-		if b, err = s.Items.coerce(jsontext.Comma(b), element, &place{within: at, index: i}); err != nil {
+		if b, err = s.Items.coerce(as, jsontext.Comma(b), element, &place{within: at, index: i}); err != nil {
 			return nil, err
 		}
 	}
 	return append(b, ']'), nil
 }
 
-func (s *Schema) object(b []byte, v gjson.Result, at *place) ([]byte, error) {
+func (s *Schema) object(as jsontext.Spelling, b []byte, v gjson.Result, at *place) ([]byte, error) {
 	var members []jsontext.Member
-	if v.IsObject() && v.Raw != "{}" {
+	switch {
+	case !v.IsObject() || v.Raw == "{}":
+	case at == nil:
 		members = jsontext.Members(nil, v)
+	default:
+		members = as.Members(v)
 	}
 	b = append(b, '{')
 	for _, m := range members {
@@ -149,12 +169,12 @@ func (s *Schema) object(b []byte, v gjson.Result, at *place) ([]byte, error) {
 			return nil, fmt.Errorf("%s must be %s; %s is not part of that", at.String(), s.takes(), jsontext.AppendString(nil, clip(m.Key)))
 		case !named:
 			member = s.Others
-		case m.Value.Type == gjson.Null && !slices.Contains(s.Required, m.Key):
+		case m.Value.Type == gjson.Null && !slices.Contains(s.Required, m.Key) && !member.keepsNull(as, m.Value):
 			continue
 		}
 		var err error
 		b = append(jsontext.AppendString(jsontext.Comma(b), m.Key), ':')
-		if b, err = member.coerce(b, m.Value, &place{at, m.Key, -1}); err != nil {
+		if b, err = member.coerce(as, b, m.Value, &place{at, m.Key, -1}); err != nil {
 			return nil, err
 		}
 	}

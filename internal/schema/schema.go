@@ -24,6 +24,8 @@ type Schema struct {
 	Enum        []json.RawMessage  `json:"enum"`
 	Minimum     *float64           `json:"minimum"`
 	Maximum     *float64           `json:"maximum"`
+	// Nullable, if true, lets null through. Only the faithful spelling heeds it.
+	Nullable json.RawMessage `json:"nullable"`
 	// Others describes the members that Properties does not name; nil forbids them.
 	Others *Schema `json:"-"`
 }

@@ -48,11 +48,12 @@ func readObject(what string, object gjson.Result, fields ...field) error {
 	return nil
 }
 
-func (t *Task) read(v gjson.Result) error {
+func (t *Task) read(v gjson.Result, as jsontext.Spelling) error {
+	solution := func(v gjson.Result) error { return t.readSolution(v, as) }
 	err := readObject("a task", v,
 		field{"id", name(&t.ID)}, field{"split", name(&t.Split)}, field{"instruction", text(&t.Instruction)},
-		field{"patch", raw(&t.Patch)}, field{"state", raw(&t.State)},
-		field{"user", t.readUser}, field{"solution", t.readSolution}, field{"expect", raw(&t.Expect)})
+		field{"patch", raw(&t.Patch, as)}, field{"state", raw(&t.State, as)},
+		field{"user", t.readUser}, field{"solution", solution}, field{"expect", raw(&t.Expect, as)}, field{"offer", t.readOffer})
 	switch {
 	case err != nil:
 		return err
@@ -86,7 +87,34 @@ func (t *Task) readUser(v gjson.Result) error {
 	return nil
 }
 
-func (t *Task) readSolution(v gjson.Result) error {
+func (t *Task) readOffer(v gjson.Result) error {
+	const form = `it is a list of tools, such as ["search", {"tool": "refund", "after": 2}]`
+	if !v.IsArray() {
+		return errors.New(form)
+	}
+	t.Offer = []Offer{}
+	for element := range v.Values() {
+		o := Offer{Tool: element.Str}
+		after := func(v gjson.Result) error {
+			if o.After = int(v.Int()); v.Type != gjson.Number || v.Num < 0 || v.Num > 1e6 || float64(o.After) != v.Num {
+				return fmt.Errorf("it counts the user's answers, so it is a whole number, not %.40s", v.Raw)
+			}
+			return nil
+		}
+		if element.IsObject() {
+			if err := readObject("a tool", element, field{"tool", text(&o.Tool)}, field{"after", after}); err != nil {
+				return err
+			}
+		}
+		if o.Tool == "" {
+			return errors.New(form)
+		}
+		t.Offer = append(t.Offer, o)
+	}
+	return nil
+}
+
+func (t *Task) readSolution(v gjson.Result, as jsontext.Spelling) error {
 	if !v.IsArray() {
 		return errors.New(`it is a list of steps, such as [{"tool": "refund", "arguments": {"order": 7}}]`)
 	}
@@ -97,7 +125,7 @@ func (t *Task) readSolution(v gjson.Result) error {
 			return func(v gjson.Result) error { *into = new(string); return text(*into)(v) }
 		}
 		err := readObject("a step", element,
-			field{"tool", text(&s.Tool)}, field{"arguments", raw(&s.Arguments)}, field{"say", words(&s.Say)}, field{"user", words(&s.User)})
+			field{"tool", text(&s.Tool)}, field{"arguments", raw(&s.Arguments, as)}, field{"say", words(&s.Say)}, field{"user", words(&s.User)})
 		calls, speaks := s.Tool != "" && s.Say == nil && s.User == nil, s.Say != nil && s.Tool == "" && s.Arguments == nil
 		if err == nil && !calls && !speaks {
 			err = errors.New(`a step is {"tool", "arguments"} or {"say"}`)
@@ -134,10 +162,10 @@ func name(into *string) func(gjson.Result) error {
 	}
 }
 
-// raw gives a value one spelling, so that a guest reads 9.0 as the integer that it is.
-func raw(into *json.RawMessage) func(gjson.Result) error {
+// raw gives a value one spelling, so that a Go guest reads 9.0 as the integer that it is.
+func raw(into *json.RawMessage, as jsontext.Spelling) func(gjson.Result) error {
 	return func(v gjson.Result) error {
-		*into = jsontext.Append(nil, v)
+		*into = as.Append(nil, v)
 		return nil
 	}
 }

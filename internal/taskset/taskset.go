@@ -35,6 +35,8 @@ type Task struct {
 	Patch json.RawMessage `json:"patch,omitempty"`
 	State json.RawMessage `json:"state,omitempty"`
 	User  *User           `json:"user,omitempty"`
+	// Offer, unless it is nil, lists the only tools that the agent is shown.
+	Offer []Offer `json:"offer,omitzero"`
 	// Solution is nil if the task has none, and empty if the right play is to do nothing.
 	Solution []Step          `json:"solution,omitzero"`
 	Expect   json.RawMessage `json:"expect,omitempty"`
@@ -54,6 +56,31 @@ func (u *User) MarshalJSON() ([]byte, error) {
 		return jsontext.Line(u.Brief)
 	}
 	return jsontext.Line(append([]string{}, u.Script...))
+}
+
+// An Offer shows a tool once the user has answered a number of times.
+type Offer struct {
+	Tool  string `json:"tool"`
+	After int    `json:"after"`
+}
+
+// MarshalJSON gives the name alone for a tool that is shown from the start.
+func (o Offer) MarshalJSON() ([]byte, error) {
+	if o.After == 0 {
+		return jsontext.Line(o.Tool)
+	}
+	type fields Offer
+	return jsontext.Line(fields(o))
+}
+
+// Offers reports whether any task that [Encode] wrote has an Offer.
+func Offers(text []byte) bool {
+	for line := range bytes.Lines(text) {
+		if bytes.Contains(line, []byte(`"offer":`)) && gjson.GetBytes(line, "offer").Exists() {
+			return true
+		}
+	}
+	return false
 }
 
 // A Step of a solution is a call or, if Say is set, words for the user.
@@ -92,8 +119,9 @@ func At(name string, line int, format string, args ...any) error {
 	return &Error{fmt.Sprintf("%s:%d: %s", name, line, fmt.Sprintf(format, args...))}
 }
 
-// Parse reads JSON Lines, or a JSON array of tasks. Its error is an [*Error].
-func Parse(name string, text []byte) ([]Task, error) {
+// Parse reads JSON Lines, or a JSON array of tasks, and gives their values the guest's
+// spelling. Its error is an [*Error].
+func Parse(name string, text []byte, as jsontext.Spelling) ([]Task, error) {
 	decoder := json.NewDecoder(bytes.NewReader(text))
 	inArray := bytes.HasPrefix(bytes.TrimSpace(text), []byte("["))
 	if inArray {
@@ -109,7 +137,7 @@ func Parse(name string, text []byte) ([]Task, error) {
 	}
 	for decoder.More() {
 		advance()
-		t, err := next(decoder)
+		t, err := next(decoder, as)
 		switch first, repeated := lines[t.ID]; {
 		case err != nil:
 			return nil, At(name, line, "%v", err)
@@ -133,7 +161,7 @@ func Parse(name string, text []byte) ([]Task, error) {
 	return tasks, nil
 }
 
-func next(decoder *json.Decoder) (t Task, err error) {
+func next(decoder *json.Decoder, as jsontext.Spelling) (t Task, err error) {
 	var raw json.RawMessage
 	switch err := decoder.Decode(&raw); {
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
@@ -145,6 +173,6 @@ func next(decoder *json.Decoder) (t Task, err error) {
 	case !utf8.Valid(raw):
 		return t, errors.New("the task is not in UTF-8")
 	}
-	err = t.read(gjson.ParseBytes(raw))
+	err = t.read(gjson.ParseBytes(raw), as)
 	return t, err
 }

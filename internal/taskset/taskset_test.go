@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/orrery/orrery/internal/jsontext"
 	"github.com/orrery/orrery/internal/testenv"
 )
 
@@ -23,7 +24,7 @@ func TestASetReadsAlikeHoweverItWasWritten(t *testing.T) {
 		want, "\r\n" + first + "\r\n\r\n" + second, indented.String(),
 		strings.Replace(want, `"id":"7"`, `"id":7.0,"state":null,"instruction":null`, 1), strings.ReplaceAll(want, ":1}", ":1.0}"),
 	} {
-		if got := testenv.Must(Encode(testenv.Must(Parse("t", []byte(text)))(t)))(t); string(got) != want {
+		if got := testenv.Must(Encode(testenv.Must(Parse("t", []byte(text), jsontext.Sorted))(t)))(t); string(got) != want {
 			t.Errorf("%s reads as %s", text, got)
 		}
 	}
@@ -40,11 +41,11 @@ func TestAFaultyTaskIsNamedByLineAndCause(t *testing.T) {
 		`{"id":"a","solution":[{"tool":"t","say":"x"}]}`:                                "solution: step 1: a step is",
 		`{"id":"a","expect":` + strings.Repeat("[", 70) + strings.Repeat("]", 70) + "}": "the task nests",
 	} {
-		_, err := Parse("set.jsonl", []byte(first+"\n\n"+line))
+		_, err := Parse("set.jsonl", []byte(first+"\n\n"+line), jsontext.Sorted)
 		testenv.WantError(t, err, "set.jsonl:3: "+cause)
 	}
 	for text, says := range map[string]string{"": "no tasks", "[]": "no tasks", "[" + first: "cut short", "[" + first + "]\n" + second: "follows"} {
-		_, err := Parse("set.jsonl", []byte(text))
+		_, err := Parse("set.jsonl", []byte(text), jsontext.Sorted)
 		testenv.WantError(t, err, says)
 	}
 }
@@ -54,7 +55,7 @@ func TestASetHoldsAHundredThousandTasks(t *testing.T) {
 	for i := range MostTasks {
 		text = fmt.Appendf(text, `{"id":%d}`+"\n", i)
 	}
-	testenv.Must(Parse("t", text))(t)
-	_, err := Parse("t", append(text, `{"id":"more"}`...))
+	testenv.Must(Parse("t", text, jsontext.Sorted))(t)
+	_, err := Parse("t", append(text, `{"id":"more"}`...), jsontext.Sorted)
 	testenv.WantError(t, err, "t:100001: a task set holds at most 100000")
 }

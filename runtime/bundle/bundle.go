@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/trace"
@@ -15,7 +16,7 @@ import (
 )
 
 // Format is the newest version of the bundle format. A bundle has the lowest that it needs.
-const Format = 2
+const Format = 3
 
 // MostState is the most bytes in a base state.
 const MostState = 72 << 20
@@ -33,7 +34,7 @@ type Bundle struct {
 // Contents is what a bundle holds.
 type Contents struct {
 	Manifest Manifest
-	// Source is the guest's Go, or nil if it came as Wasm.
+	// Source is the guest's Go, or nil if it came as Wasm or is Python.
 	Source []byte
 	// Wasm is not metered.
 	Wasm []byte
@@ -43,8 +44,13 @@ type Contents struct {
 	Tasks []byte
 	// CheckerSource and CheckerWasm are the task set's checker, unless it has the default.
 	CheckerSource, CheckerWasm []byte
-	Provenance                 Provenance
-	Admission                  Admission
+	// Files is a Python guest and CheckerFiles what a Python checker sees besides, by their
+	// paths below the sandbox's root.
+	Files, CheckerFiles map[string][]byte
+	// Pack is the file of the language pack that runs them, or nil if the bundle is thin.
+	Pack       []byte
+	Provenance Provenance
+	Admission  Admission
 }
 
 // A Manifest says what a bundle plays and what it needs.
@@ -68,11 +74,37 @@ type Manifest struct {
 	Layered bool `json:"layered,omitempty"`
 	// Limits holds those that the bundle needs in place of the defaults.
 	Limits trace.Limits `json:"limits,omitzero"`
+	// Language is set if the guest or the checker runs on a language pack.
+	Language *Language `json:"language,omitempty"`
+}
+
+// A Language names a pack, and says how the bundle's files start on it.
+type Language struct {
+	Pack    string `json:"pack"`
+	Version string `json:"version"`
+	// Digest is the SHA-256 of the pack's file.
+	Digest string `json:"digest"`
+	// Entry names the guest's module, and CheckerEntry the checker's.
+	Entry        string `json:"entry,omitempty"`
+	CheckerEntry string `json:"checker_entry,omitempty"`
+	// Date is what the clock reads as each task starts.
+	Date time.Time `json:"date"`
+}
+
+// Origin says where an imported environment came from.
+type Origin struct {
+	Suite       string `json:"suite"`
+	Source      string `json:"source,omitempty"`
+	Version     string `json:"version,omitempty"`
+	Licence     string `json:"licence,omitempty"`
+	LicenceText string `json:"licence_text,omitempty"`
+	// NotCarried lists what the suite has and the bundle lacks.
+	NotCarried []string `json:"not_carried,omitempty"`
 }
 
 // Provenance says who wrote the guest, and from what.
 type Provenance struct {
-	// Setter is "offline", "llm", or "build" for a guest that was handed in.
+	// Setter is "offline", "llm", "build" for a guest that was handed in, or "import".
 	Setter string `json:"setter"`
 	// Request identifies what was asked for, so that a resumed run knows its own work.
 	Request      string  `json:"request,omitempty"`
@@ -84,6 +116,7 @@ type Provenance struct {
 	Passage      string  `json:"passage,omitempty"`
 	PassageHash  string  `json:"passage_hash,omitempty"`
 	Domain       string  `json:"domain,omitempty"`
+	Origin       *Origin `json:"origin,omitempty"`
 }
 
 // Admission is the maker's report of the gates. It is a claim, not a proof.

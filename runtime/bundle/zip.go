@@ -9,13 +9,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"slices"
+	"strings"
 
-	// Go's own compressor may change its output between releases; this one is pinned in go.mod.
-	"github.com/klauspost/compress/flate"
-
+	"github.com/orrery/orrery/internal/archive"
 	"github.com/orrery/orrery/internal/jsontext"
+	"github.com/orrery/orrery/internal/pack"
 	"github.com/orrery/orrery/internal/schema"
 	"github.com/orrery/orrery/internal/taskset"
 	"github.com/orrery/orrery/runtime/trace"
@@ -26,20 +25,21 @@ const (
 	fileLimit   = 512 << 20
 	tasksEntry  = "tasks.jsonl"
 	mostEntries = 64
-	// zipDate is 1 January 1980, the first day that a zip can name.
-	zipDate = 1<<5 | 1
+	// mostFiles bounds the files of a guest or a checker, and mostInFiles their bytes.
+	mostFiles, mostInFiles = 50_000, 512 << 20
 )
 
-// An entry is one file of the zip. It holds either bytes or a value as JSON.
+// An entry is one file of the zip. It holds bytes, a value as JSON, or files as a zip.
 type entry struct {
 	name     string
 	limit    uint64
 	optional bool
-	// older, if set, is the limit in format 1, and later marks an entry which that format lacks.
+	// older, if set, is the limit in format 1, and since the first format to have the entry.
 	older uint64
-	later bool
+	since int
 	bytes *[]byte
 	value any
+	files *map[string][]byte
 }
 
 // entries lists the files in order. The manifest is first, since a newer format
@@ -47,23 +47,30 @@ type entry struct {
 func (c *Contents) entries() []entry {
 	return []entry{
 		{name: "manifest.json", limit: 64 << 10, value: &c.Manifest},
+		{name: "guest.zip", limit: 128 << 20, files: &c.Files, optional: true, since: 3},
 		{name: "guest.go", limit: 256 << 10, bytes: &c.Source, optional: true},
-		{name: "guest.wasm", limit: 16 << 20, bytes: &c.Wasm},
+		{name: "guest.wasm", limit: 16 << 20, bytes: &c.Wasm, optional: true},
 		{name: "task.json", limit: MostState, older: 8 << 20, bytes: (*[]byte)(&c.Task)},
-		{name: tasksEntry, limit: taskset.MostBytes, bytes: &c.Tasks, optional: true, later: true},
-		{name: "checker.go", limit: 256 << 10, bytes: &c.CheckerSource, optional: true, later: true},
-		{name: "checker.wasm", limit: 16 << 20, bytes: &c.CheckerWasm, optional: true, later: true},
-		{name: "provenance.json", limit: 64 << 10, value: &c.Provenance},
+		{name: tasksEntry, limit: taskset.MostBytes, bytes: &c.Tasks, optional: true, since: 2},
+		{name: "checker.go", limit: 256 << 10, bytes: &c.CheckerSource, optional: true, since: 2},
+		{name: "checker.wasm", limit: 16 << 20, bytes: &c.CheckerWasm, optional: true, since: 2},
+		{name: "checker.zip", limit: 128 << 20, files: &c.CheckerFiles, optional: true, since: 3},
+		{name: "pack.zip", limit: pack.MostBytes, bytes: &c.Pack, optional: true, since: 3},
+		{name: "provenance.json", limit: 1 << 20, older: 64 << 10, value: &c.Provenance},
 		{name: "admission.json", limit: 64 << 20, older: 1 << 20, value: &c.Admission},
 	}
 }
 
-// in returns the entry as a format has it, and whether it has it at all.
-func (e entry) in(format int) (entry, bool) {
+// in returns the entry as the contents have it so far, and whether their format has it at all.
+func (e entry) in(c *Contents) (entry, bool) {
+	format := max(c.Manifest.Format, 1)
 	if format < 2 {
 		e.limit = cmp.Or(e.older, e.limit)
 	}
-	return e, format >= 2 || !e.later
+	if e.bytes == &c.Wasm {
+		e.optional = c.Files != nil
+	}
+	return e, format >= e.since
 }
 
 // stamp sets the lowest versions that the contents need.
@@ -73,6 +80,12 @@ func (c *Contents) stamp() {
 	if m.Layered = m.Layered || c.Tasks != nil; m.Layered || m.Limits != (trace.Limits{}) {
 		m.Format = 2
 	}
+	if m.Language != nil || taskset.Offers(c.Tasks) {
+		m.Format = 3
+	}
+	if m.Language != nil {
+		m.ABI, m.FuelTable = 3, 2
+	}
 	for _, wasm := range [][]byte{c.Wasm, c.CheckerWasm} {
 		// What is not a module is refused when the bundle is loaded.
 		if v, err := sandbox.VersionsOf(wasm); err == nil {
@@ -81,31 +94,35 @@ func (c *Contents) stamp() {
 	}
 }
 
+// coherent refuses contents that could be shown as one thing and run as another.
+func (c *Contents) coherent() error {
+	switch l := c.Manifest.Language; {
+	case c.Files != nil && (c.Wasm != nil || c.Source != nil), c.CheckerFiles != nil && (c.CheckerWasm != nil || c.CheckerSource != nil):
+		return errors.New("its guest or its checker is both Python and Wasm")
+	case (l != nil) != (c.Files != nil || c.CheckerFiles != nil), l == nil && c.Pack != nil:
+		return errors.New("a bundle names a language pack exactly if it has files for one to run")
+	case c.Pack != nil && identify(c.Pack) != l.Digest:
+		return errors.New("its language pack is not the one that its manifest names")
+	}
+	return nil
+}
+
 // Encode stamps the contents with the lowest versions that they need, and returns
 // them as a file. The same contents always give the same bytes.
 func Encode(c Contents) ([]byte, error) {
-	if c.stamp(); c.Tasks == nil && c.CheckerWasm != nil {
+	if c.stamp(); c.Tasks == nil && (c.CheckerWasm != nil || c.CheckerFiles != nil) {
 		return nil, errors.New("a bundle with a checker needs a task set")
 	}
-	var file bytes.Buffer
-	w := zip.NewWriter(&file)
-	compressor, err := flate.NewWriter(nil, flate.DefaultCompression)
-	if err != nil {
+	if err := c.coherent(); err != nil {
 		return nil, err
 	}
-	w.RegisterCompressor(zip.Deflate, func(to io.Writer) (io.WriteCloser, error) {
-		compressor.Reset(to)
-		return compressor, nil
-	})
+	var written []archive.Entry
 	for _, e := range c.entries() {
-		e, _ = e.in(c.Manifest.Format)
-		var data []byte
-		if e.bytes != nil {
-			data = *e.bytes
-		} else if data, err = json.MarshalIndent(e.value, "", "  "); err != nil {
-			return nil, err
-		}
+		e, _ = e.in(&c)
+		data, err := e.encode()
 		switch {
+		case err != nil:
+			return nil, err
 		case len(data) == 0 && e.optional:
 			continue
 		case len(data) == 0:
@@ -113,43 +130,37 @@ func Encode(c Contents) ([]byte, error) {
 		case uint64(len(data)) > e.limit:
 			return nil, fmt.Errorf("%s is larger than the limit of %d KiB", e.name, e.limit>>10)
 		}
-		f, err := w.CreateHeader(&zip.FileHeader{Name: e.name, Method: zip.Deflate, ModifiedDate: zipDate})
-		if err != nil {
-			return nil, err
-		}
-		if _, err := f.Write(data); err != nil {
-			return nil, err
-		}
+		written = append(written, archive.Entry{Name: e.name, Data: data, Stored: strings.HasSuffix(e.name, ".zip")})
 	}
-	if err := w.Close(); err != nil {
-		return nil, err
+	return archive.Write(written)
+}
+
+func (e entry) encode() ([]byte, error) {
+	switch {
+	case e.bytes != nil:
+		return *e.bytes, nil
+	case e.value != nil:
+		return json.MarshalIndent(e.value, "", "  ")
+	case *e.files == nil:
+		return nil, nil
 	}
-	return file.Bytes(), nil
+	return archive.Pack(*e.files)
 }
 
 // Decode reads a bundle from the bytes of its file.
 func Decode(file []byte) (*Bundle, error) {
-	r, err := zip.NewReader(bytes.NewReader(file), int64(len(file)))
-	if err != nil {
-		if bytes.HasPrefix(file, []byte("PK")) {
-			return nil, errors.New("the bundle is cut short or damaged: its zip directory is unreadable")
-		}
+	named, err := archive.Index(file, mostEntries)
+	switch {
+	case errors.Is(err, archive.ErrNotZip) && bytes.HasPrefix(file, []byte("PK")):
+		return nil, errors.New("the bundle is cut short or damaged: its zip directory is unreadable")
+	case errors.Is(err, archive.ErrNotZip):
 		return nil, errors.New("not a bundle: it is not a zip file")
-	}
-	if len(r.File) > mostEntries {
-		return nil, fmt.Errorf("not a bundle: it holds %d files, and the limit is %d", len(r.File), mostEntries)
-	}
-	named := map[string]*zip.File{}
-	for _, f := range r.File {
-		// Zip readers disagree on which copy counts, so one could be shown and another run.
-		if named[f.Name] != nil {
-			return nil, fmt.Errorf("it holds %.80q twice", f.Name)
-		}
-		named[f.Name] = f
+	case err != nil:
+		return nil, fmt.Errorf("not a bundle: %w", err)
 	}
 	b := &Bundle{ID: identify(file)}
 	for _, e := range b.entries() {
-		e, held := e.in(b.Manifest.Format)
+		e, held := e.in(&b.Contents)
 		if !held {
 			continue
 		}
@@ -163,6 +174,9 @@ func Decode(file []byte) (*Bundle, error) {
 	if jsontext.DeeperThan(b.Task, schema.Nesting) || !jsontext.Valid(b.Task) {
 		return nil, fmt.Errorf("task.json is not JSON, or nests more than %d levels deep", schema.Nesting)
 	}
+	if err := b.coherent(); err != nil {
+		return nil, err
+	}
 	return b, nil
 }
 
@@ -172,25 +186,21 @@ func (e entry) read(f *zip.File) error {
 		return nil
 	case f == nil:
 		return fmt.Errorf("not a bundle: it holds no %s", e.name)
-	case f.UncompressedSize64 > e.limit:
-		// archive/zip fails an entry that runs past the size it declares.
-		return fmt.Errorf("%s unpacks past the limit of %d KiB", e.name, e.limit>>10)
 	}
-	r, err := f.Open()
-	if err != nil {
-		return fmt.Errorf("%s is damaged: %w", e.name, err)
-	}
-	defer r.Close()
-	data, err := io.ReadAll(r)
-	if err != nil {
-		return fmt.Errorf("%s is damaged: %w", e.name, err)
-	}
-	if len(data) == 0 && !e.optional {
+	data, err := archive.Read(f, e.limit)
+	switch {
+	case err != nil:
+		return err
+	case len(data) == 0 && !e.optional:
 		return fmt.Errorf("%s is empty", e.name)
-	}
-	if e.bytes != nil {
+	case e.bytes != nil:
 		*e.bytes = data
-	} else if err := json.Unmarshal(data, e.value); err != nil {
+	case e.files != nil:
+		*e.files, err = archive.Unpack(data, mostFiles, mostInFiles)
+	default:
+		err = json.Unmarshal(data, e.value)
+	}
+	if err != nil {
 		return fmt.Errorf("%s is not readable: %w", e.name, err)
 	}
 	return nil

@@ -54,7 +54,7 @@ func (b *base) begin(ctx context.Context, e *Environment, o *opening, patch []by
 	if err != nil {
 		return err
 	}
-	instruction, answer, err := e.guest.Begin(ctx, loaded, patch, e.startBudget())
+	instruction, answer, err := e.guest.Begin(ctx, loaded, o.taskID, patch, e.startBudget())
 	o.under = loaded
 	o.started(instruction, answer)
 	return err

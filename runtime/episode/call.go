@@ -63,17 +63,17 @@ func (ep *Episode) call(ctx context.Context, tool string, arguments []byte, over
 // execute settles a step's arguments and, if they fit its tool, has the executor answer it.
 func (ep *Episode) execute(ctx context.Context, step *trace.Step, arguments []byte, a *answer) (ends bool, err error) {
 	x := ep.opening.executor
-	index, parameters := x.toolbox().lookup(step.Tool)
+	index, tool := x.toolbox().lookup(step.Tool)
 	var wrong error
 	if !step.Oversize {
-		step.Arguments, wrong = parameters.Coerce(arguments)
+		wrong = x.toolbox().settle(tool, arguments, step)
 	}
 	switch {
-	case step.Oversize || ep.oversize(step.Arguments):
-		step.Arguments, step.Oversize = []byte("null"), true
+	case step.Oversize || ep.oversize(step.Arguments) || len(step.Spelling) > ep.env.limits.Arguments:
+		step.Arguments, step.Spelling, step.Oversize = []byte("null"), "", true
 		step.Error = fmt.Sprintf("the arguments are too large: the limits are %d bytes and %d levels of nesting", ep.env.limits.Arguments, schema.Nesting)
 	case index < 0:
-		step.Error = x.toolbox().noSuchTool(step.Tool)
+		step.Error = noSuchTool(step.Tool, ep.Tools())
 	case wrong != nil:
 		step.Error = wrong.Error()
 	default:

@@ -35,6 +35,9 @@ func (l link) next(s *trace.Step) link {
 	if s.User != nil {
 		b = field(field(b, s.User.By), strconv.FormatBool(s.User.Ends))
 	}
+	if s.Spelling != "" || s.Traceback != "" {
+		b = field(field(b, s.Spelling), s.Traceback)
+	}
 	h.Write(b)
 	return link(h.Sum(b[:0]))
 }

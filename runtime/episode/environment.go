@@ -9,6 +9,7 @@ import (
 	"fmt"
 
 	"github.com/orrery/orrery/internal/abi"
+	"github.com/orrery/orrery/internal/bundlecode"
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/mechanisms/catalogue"
@@ -49,6 +50,8 @@ type Environment struct {
 	// versions is the lowest that the bundle's modules need.
 	versions sandbox.Versions
 	guest    *abi.Guest
+	// checker is nil unless the bundle has one of its own.
+	checker *abi.Checker
 	// base is the state of a bundle with no family.
 	base   *base
 	source source
@@ -69,38 +72,53 @@ func Open(ctx context.Context, path string, options Options) (*Environment, erro
 
 // Load validates and meters a bundle's guest, and asks it for its tools.
 func Load(ctx context.Context, b *bundle.Bundle, options Options) (*Environment, error) {
-	return loadOver(ctx, b, options, newBase(b.Task))
-}
-
-// Twin is [Load] of the same bundle again, as for another engine. The two share the base
-// state, which whichever needs it first will load.
-func (e *Environment) Twin(ctx context.Context, b *bundle.Bundle, engine sandbox.Engine) (*Environment, error) {
-	if b.ID != e.id {
-		return nil, fmt.Errorf("the bundle is %.12s, not %.12s", b.ID, e.id)
-	}
-	options := e.options
-	options.Engine = engine
-	return loadOver(ctx, b, options, e.base)
-}
-
-func loadOver(ctx context.Context, b *bundle.Bundle, options Options, base *base) (*Environment, error) {
-	e := &Environment{id: b.ID, manifest: b.Manifest, options: options, base: base}
+	e := &Environment{id: b.ID, manifest: b.Manifest, options: options, base: newBase(b.Task)}
 	var err error
 	if e.limits, err = resolve(options.Limits, b.Manifest.Limits, options.Ceiling); err != nil {
 		return nil, err
 	}
-	host := abi.Host{Runtime: options.Runtime, Engine: options.Engine, Limits: e.limits.Limits}
-	if e.guest, err = abi.Load(ctx, b.Wasm, host); err != nil {
+	guest, checker, err := bundlecode.Of(&b.Contents)
+	if err != nil {
 		return nil, err
 	}
+	host := abi.Host{Runtime: options.Runtime, Engine: options.Engine, Limits: e.limits.Limits, LoadFuel: e.limits.LoadFuel}
+	if e.guest, err = abi.Load(ctx, guest, host); err != nil {
+		return nil, err
+	}
+	if checker != nil && b.Tasks != nil {
+		if e.checker, err = abi.LoadChecker(ctx, checker, host); err != nil {
+			return nil, err
+		}
+	}
 	e.versions = e.guest.Module.Versions()
+	return e.withSource(b)
+}
+
+// Twin is [Load] of the same bundle again, as for another engine. The two share the guest's
+// first state and the base state, which whichever needs it first will load.
+func (e *Environment) Twin(_ context.Context, b *bundle.Bundle, engine sandbox.Engine) (_ *Environment, err error) {
+	if b.ID != e.id {
+		return nil, fmt.Errorf("the bundle is %.12s, not %.12s", b.ID, e.id)
+	}
+	twin := *e
+	twin.options.Engine = engine
+	if twin.guest, err = e.guest.On(engine); err != nil {
+		return nil, err
+	}
+	if twin.checker, err = e.checker.On(engine); err != nil {
+		return nil, err
+	}
+	return twin.withSource(b)
+}
+
+func (e *Environment) withSource(b *bundle.Bundle) (_ *Environment, err error) {
 	switch {
 	case b.Manifest.Family != "" && b.Manifest.Layered:
 		err = errors.New("a bundle plays a family or a task set, not both")
 	case b.Manifest.Family != "":
-		e.source, err = newDrawn(e, b.Task, options.Families)
+		e.source, err = newDrawn(e, b.Task, e.options.Families)
 	case b.Tasks != nil:
-		e.source, err = newListed(ctx, e, b, host)
+		e.source, err = newListed(e, b)
 	default:
 		e.source = &given{env: e, guest: newSandboxed(e.guest)}
 	}

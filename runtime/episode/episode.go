@@ -3,6 +3,7 @@ package episode
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/trace"
@@ -45,8 +46,20 @@ type recorded struct {
 // Instruction returns what the agent is told first.
 func (ep *Episode) Instruction() string { return ep.opening.instruction }
 
-// Tools returns the tools that the agent may call.
-func (ep *Episode) Tools() []Tool { return ep.opening.executor.toolbox().list() }
+// Tools returns the tools that the agent is shown now. A listed task may show more once the user has answered.
+func (ep *Episode) Tools() []Tool {
+	box := ep.opening.executor.toolbox()
+	if ep.opening.offer == nil {
+		return box.list()
+	}
+	shown := map[int]bool{box.index[trace.SayTool]: true}
+	for _, o := range ep.opening.offer {
+		if i, ok := box.index[o.Tool]; ok && o.After <= ep.turns {
+			shown[i] = true
+		}
+	}
+	return slices.DeleteFunc(box.list(), func(t Tool) bool { return !shown[box.index[t.Name]] })
+}
 
 // View returns the episode's view.
 func (ep *Episode) View() mechanisms.View { return ep.opening.view }

@@ -1,6 +1,7 @@
 package episode
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -41,19 +42,29 @@ type request struct {
 
 // A toolbox is the tools of an executor.
 type toolbox struct {
-	tools   []Tool
-	schemas []*schema.Schema
+	tools []Tool
+	// served has what the host knows of each besides.
+	served []*abi.Tool
 	// offered is how many of the tools an agent is shown.
 	offered int
-	index   map[string]int
+	// index finds a tool by the name that is shown, or by its author's.
+	index    map[string]int
+	spelling jsontext.Spelling
 }
 
 func (b *toolbox) add(t Tool, parameters *schema.Schema, offered bool) *toolbox {
+	return b.serve(&abi.Tool{Name: t.Name, Kind: mechanisms.Kind(t.Kind), Description: t.Description, Parameters: t.Parameters, Enforced: parameters}, offered)
+}
+
+func (b *toolbox) serve(t *abi.Tool, offered bool) *toolbox {
 	if b.index == nil {
 		b.index = map[string]int{}
 	}
+	if _, taken := b.index[t.OwnName()]; !taken && t.OwnName() != trace.SayTool {
+		b.index[t.OwnName()] = len(b.tools)
+	}
 	b.index[t.Name] = len(b.tools)
-	b.tools, b.schemas = append(b.tools, t), append(b.schemas, parameters)
+	b.tools, b.served = append(b.tools, Tool{t.Name, t.Description, t.Parameters, string(t.Kind)}), append(b.served, t)
 	if offered {
 		b.offered = len(b.tools)
 	}
@@ -63,18 +74,38 @@ func (b *toolbox) add(t Tool, parameters *schema.Schema, offered bool) *toolbox 
 func (b *toolbox) list() []Tool { return slices.Clone(b.tools[:b.offered]) }
 
 // anything takes the arguments of a tool that does not exist, so that they can be recorded.
-var anything = new(schema.Schema)
+var anything = &abi.Tool{Enforced: new(schema.Schema)}
 
-func (b *toolbox) lookup(tool string) (index int, parameters *schema.Schema) {
+func (b *toolbox) lookup(tool string) (index int, _ *abi.Tool) {
 	if i, ok := b.index[tool]; ok {
-		return i, b.schemas[i]
+		return i, b.served[i]
 	}
 	return -1, anything
 }
 
-func (b *toolbox) noSuchTool(tool string) string {
+// settle checks arguments against a tool, and records them in a step.
+func (b *toolbox) settle(t *abi.Tool, arguments []byte, step *trace.Step) (wrong error) {
+	step.Arguments, wrong = t.Enforced.CoerceAs(b.spelling, t.ShownArguments(arguments))
+	if b.spelling == jsontext.Sorted {
+		return wrong
+	}
+	if canonical := jsontext.Canonical(step.Arguments); !bytes.Equal(canonical, step.Arguments) {
+		step.Arguments, step.Spelling = canonical, string(step.Arguments)
+	}
+	return wrong
+}
+
+// spelt returns a step's arguments as the host settled them, however its trace has been saved since.
+func spelt(s *trace.Step) []byte {
+	if s.Spelling != "" {
+		return []byte(s.Spelling)
+	}
+	return jsontext.Canonical(s.Arguments)
+}
+
+func noSuchTool(tool string, shown []Tool) string {
 	var names []string
-	for _, t := range b.list() {
+	for _, t := range shown {
 		names = append(names, t.Name)
 	}
 	return fmt.Sprintf("there is no tool %s; the tools are %s", jsontext.AppendString(nil, tool), strings.Join(names, ", "))

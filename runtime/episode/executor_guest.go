@@ -24,9 +24,9 @@ type sandboxed struct {
 }
 
 func newSandboxed(g *abi.Guest) *sandboxed {
-	x := &sandboxed{guest: g}
-	for _, t := range g.Tools {
-		x.tools.add(Tool{t.Name, t.Description, t.Parameters, string(t.Kind)}, t.Schema, true)
+	x := &sandboxed{guest: g, tools: toolbox{spelling: g.Spelling}}
+	for i := range g.Tools {
+		x.tools.serve(&g.Tools[i], true)
 	}
 	return x
 }
@@ -56,10 +56,13 @@ func (x *sandboxed) restore(o *opening, image []byte) (sandbox.State, error) {
 
 // run keeps the guest's state unless the call faulted, or was refused with no move made.
 func (x *sandboxed) run(ctx context.Context, ep *Episode, r request) (ends bool, err error) {
-	step, kind, breach := r.step, x.guest.Tools[r.tool].Kind, ""
-	answer, err := x.guest.Call(ctx, ep.state, r.tool, step.Arguments, func(asked []byte) (reply []byte, _ error) {
+	step, tool, arguments, breach := r.step, &x.guest.Tools[r.tool], r.step.Arguments, ""
+	if step.Spelling != "" {
+		arguments = []byte(step.Spelling)
+	}
+	answer, err := x.guest.Call(ctx, ep.state, r.tool, tool.OwnArguments(arguments), func(asked []byte) (reply []byte, _ error) {
 		if breach == "" {
-			reply, breach = ep.scorer.move(asked, kind, step)
+			reply, breach = ep.scorer.move(asked, tool.Kind, step)
 		}
 		if breach != "" {
 			reply = abi.Refused(breach)
@@ -72,7 +75,7 @@ func (x *sandboxed) run(ctx context.Context, ep *Episode, r request) (ends bool,
 		}
 		return false, err
 	}
-	step.Fuel, step.Fault = answer.Fuel, answer.Fault
+	step.Fuel, step.Fault, step.Traceback = answer.Fuel, answer.Fault, answer.Traceback
 	if breach != "" {
 		step.Breaks(breach)
 	}

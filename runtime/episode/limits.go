@@ -27,8 +27,8 @@ const (
 // recordedSize is the bytes that a step's own text adds to a trace.
 func recordedSize(s *trace.Step) int {
 	size := len(s.Arguments) + len(s.Result)
-	if s.Error != "" || s.Fault != "" {
-		size += len(jsontext.AppendString(nil, s.Error+s.Fault))
+	if s.Error != "" || s.Fault != "" || s.Spelling != "" {
+		size += len(jsontext.AppendString(nil, s.Error+s.Fault+s.Traceback+s.Spelling))
 	}
 	return size
 }

@@ -78,12 +78,15 @@ func (e *Environment) Resume(ctx context.Context, t *trace.Trace, steps int) (*E
 			return nil, &Difference{i + 1, "the episode", "another call", "the end"}
 		}
 		// The tool that last wrote the trace may have made the arguments longer.
-		got, err := ep.call(ctx, want.Tool, jsontext.Canonical(want.Arguments), want.Oversize, recordedAnswer(&want))
+		got, err := ep.call(ctx, want.Tool, spelt(&want), want.Oversize, recordedAnswer(&want))
 		if errors.Is(err, ErrNoUser) {
 			return nil, &Difference{i + 1, "user", "no answer", "a word to the user"}
 		}
 		if err != nil {
 			return nil, err
+		}
+		if want.Spelling != "" && !jsontext.Equal(want.Arguments, got.Arguments) {
+			return nil, &Difference{i + 1, "arguments", string(want.Arguments), string(got.Arguments)}
 		}
 		if identical(&want, &got) {
 			continue
@@ -91,7 +94,7 @@ func (e *Environment) Resume(ctx context.Context, t *trace.Trace, steps int) (*E
 		if err := firstDifference(i+1, []comparison{
 			{"fault", want.Fault, got.Fault}, {"error", want.Error, got.Error}, {"result", want.Result, got.Result},
 			{"move", fmt.Sprint(want.Move), fmt.Sprint(got.Move)}, {"revealed", fmt.Sprint(want.Revealed), fmt.Sprint(got.Revealed)},
-			{"fuel", want.Fuel, got.Fuel}, {"user", want.User, got.User},
+			{"fuel", want.Fuel, got.Fuel}, {"user", want.User, got.User}, {"traceback", want.Traceback, got.Traceback},
 		}); err != nil {
 			return nil, err
 		}
@@ -127,7 +130,7 @@ func (e *Environment) restart(ctx context.Context, t *trace.Trace) (*Episode, er
 // identical is the quick test, for a trace that is spelled as it was written.
 func identical(a, b *trace.Step) bool {
 	sameMove := a.Move == b.Move || a.Move != nil && b.Move != nil && a.Move.Name == b.Move.Name && slices.Equal(a.Move.Args, b.Move.Args)
-	return sameMove && a.User == b.User && a.Fuel == b.Fuel && a.Error == b.Error && a.Fault == b.Fault &&
+	return sameMove && a.User == b.User && a.Fuel == b.Fuel && a.Error == b.Error && a.Fault == b.Fault && a.Traceback == b.Traceback &&
 		slices.Equal(a.Result, b.Result) && slices.Equal(a.Revealed, b.Revealed)
 }
 

@@ -137,14 +137,20 @@ func (c *checked) describe(ctx context.Context, ep *Episode, final []byte, match
 			steps = append(steps, step{Step: taskset.Step{Say: new(s.Said()), User: new(s.Text())}})
 			continue
 		}
+		_, tool := ep.opening.executor.toolbox().lookup(s.Tool)
 		// A snapshot may have respelled these, and the checker's verdict must not depend on that.
-		steps = append(steps, step{taskset.Step{Tool: s.Tool, Arguments: jsontext.Canonical(s.Arguments)}, jsontext.Canonical(s.Result), s.Error})
+		steps = append(steps, step{taskset.Step{Tool: cmp.Or(tool.OwnName(), s.Tool), Arguments: tool.OwnArguments(spelt(&s))}, jsontext.Canonical(s.Result), s.Error})
+	}
+	var end trace.End
+	if c.checker.HearsEnd() {
+		end = ep.end
 	}
 	head, err := jsontext.Line(struct {
 		Task    taskset.Task `json:"task"`
 		Steps   []step       `json:"steps"`
 		Matches bool         `json:"matches"`
-	}{taskset.Task{ID: t.ID, Split: t.Split, Instruction: t.Instruction, Expect: t.Expect, Solution: t.Solution}, steps, matches})
+		End     trace.End    `json:"end,omitempty"`
+	}{taskset.Task{ID: t.ID, Split: t.Split, Instruction: t.Instruction, Expect: t.Expect, Solution: t.Solution}, steps, matches, end})
 	if err != nil || c.checker.Stateless {
 		return head, err
 	}

@@ -67,6 +67,8 @@ type opening struct {
 	chain        link
 	// user is the listed task's brief or script, if it has one.
 	user *taskset.User
+	// offer, unless it is nil, says which of the guest's tools are shown.
+	offer []taskset.Offer
 
 	// What a trace says of the task.
 	stored       json.RawMessage

@@ -67,7 +67,7 @@ func (s *given) open(ctx context.Context, state []byte) (*opening, error) {
 	if !jsontext.Valid(state) {
 		return nil, refuseSetup("the starting state is not JSON in UTF-8")
 	}
-	o := &opening{view: mechanisms.Hidden, executor: s.guest, scorer: unscored{}}
+	o := &opening{view: mechanisms.Hidden, executor: s.guest, scorer: unscored{}, under: s.env.guest.Under}
 	o.store(jsontext.Canonical(state))
 	instruction, answer, err := s.env.guest.Start(ctx, o.stored, s.env.startBudget())
 	o.started(instruction, answer)

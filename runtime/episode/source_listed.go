@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/orrery/orrery/internal/abi"
 	"github.com/orrery/orrery/internal/jsontext"
 	"github.com/orrery/orrery/internal/taskset"
 	"github.com/orrery/orrery/mechanisms"
@@ -30,10 +29,8 @@ const (
 type listed struct {
 	env   *Environment
 	guest executor
-	// checker is nil for the default.
-	checker *abi.Checker
-	tasks   []taskset.Task
-	byID    map[string]*taskset.Task
+	tasks []taskset.Task
+	byID  map[string]*taskset.Task
 	// bySplit holds every task under "".
 	bySplit map[string][]*taskset.Task
 	// whole remembers the openings that hold a whole state of their own, and shared the rest.
@@ -41,12 +38,12 @@ type listed struct {
 	reports       memo[sandbox.State, []byte]
 }
 
-func newListed(ctx context.Context, e *Environment, b *bundle.Bundle, host abi.Host) (_ source, err error) {
+func newListed(e *Environment, b *bundle.Bundle) (_ source, err error) {
 	s := &listed{
 		env: e, byID: map[string]*taskset.Task{}, bySplit: map[string][]*taskset.Task{},
 		shared: newMemo[*taskset.Task, *opening](sharedOpenings), whole: newMemo[*taskset.Task, *opening](recentTasks),
 	}
-	if s.tasks, err = taskset.Parse("tasks.jsonl", b.Tasks); err != nil {
+	if s.tasks, err = taskset.Parse("tasks.jsonl", b.Tasks, e.guest.Spelling); err != nil {
 		return nil, err
 	}
 	speaks, largest := false, len(b.Task)
@@ -59,12 +56,7 @@ func newListed(ctx context.Context, e *Environment, b *bundle.Bundle, host abi.H
 		}
 	}
 	s.reports = newMemo[sandbox.State, []byte](min(keptReports/(largest+1), sharedOpenings))
-	if s.guest, err = newTalking(e.guest, speaks); err != nil {
-		return nil, err
-	}
-	if b.CheckerWasm != nil {
-		s.checker, err = abi.LoadChecker(ctx, b.CheckerWasm, host)
-	}
+	s.guest, err = newTalking(e.guest, speaks)
 	return s, err
 }
 
@@ -125,8 +117,8 @@ func (s *listed) open(ctx context.Context, t *taskset.Task) (*opening, error) {
 	if t.State != nil {
 		b = newBase(t.State)
 	}
-	o := &opening{view: mechanisms.Hidden, executor: s.guest, taskID: t.ID, user: t.User}
-	o.scorer = &checked{base: b, task: t, checker: s.checker, reports: s.reports}
+	o := &opening{view: mechanisms.Hidden, executor: s.guest, taskID: t.ID, user: t.User, offer: t.Offer}
+	o.scorer = &checked{base: b, task: t, checker: s.env.checker, reports: s.reports}
 	stored, err := jsontext.Line(taskset.Task{ID: t.ID, Split: t.Split, Instruction: t.Instruction})
 	if err != nil {
 		return nil, err

@@ -13,10 +13,15 @@ import (
 type Step struct {
 	Tool      string          `json:"tool"`
 	Arguments json.RawMessage `json:"arguments"`
+	// Spelling is the arguments as a Python guest got them, if they had 2.0 for 2 or keys in
+	// another order. It is a string so that no tool respells it.
+	Spelling string `json:"spelling,omitempty"`
 	// Oversize marks arguments that were past a limit, and were not kept.
 	Oversize bool            `json:"oversize,omitempty"`
 	Result   json.RawMessage `json:"result,omitempty"`
 	Error    string          `json:"error,omitempty"`
+	// Traceback says where an exception, which is the Error, was raised.
+	Traceback string `json:"traceback,omitempty"`
 	// Move is the move that the referee accepted, if any, and Revealed its reply.
 	Move     *mechanisms.Move `json:"move"`
 	Revealed []int64          `json:"revealed,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/orrery/orrery/internal/files"
+	"github.com/orrery/orrery/internal/jsontext"
 	"github.com/orrery/orrery/internal/taskset"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/bundle"
@@ -97,7 +98,7 @@ func (c Choice) appendListed(picks []Pick, f *bundle.File, source string, wanted
 	if err != nil {
 		return nil, err
 	}
-	tasks, err := taskset.Parse("tasks.jsonl", b.Tasks)
+	tasks, err := taskset.Parse("tasks.jsonl", b.Tasks, jsontext.Faithful)
 	if err != nil {
 		return nil, files.Named(f.Path, err)
 	}

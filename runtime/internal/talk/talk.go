@@ -49,7 +49,10 @@ func (c *Conversation) Listen(ep *episode.Episode, before func(context.Context) 
 	if !ep.Listens() {
 		return
 	}
-	c.Tools = slices.DeleteFunc(c.Tools, func(t chat.Tool) bool { return t.Name == trace.SayTool })
+	offer := func() {
+		c.Tools = slices.DeleteFunc(shown(ep), func(t chat.Tool) bool { return t.Name == trace.SayTool })
+	}
+	offer()
 	c.say = func(ctx context.Context, words string) (string, bool, error) {
 		if before != nil {
 			if err := before(ctx); err != nil || ep.Done() {
@@ -57,6 +60,7 @@ func (c *Conversation) Listen(ep *episode.Episode, before func(context.Context) 
 			}
 		}
 		step, err := ep.Say(ctx, words, nil)
+		offer()
 		return step.Text(), ep.Done(), err
 	}
 }
@@ -87,11 +91,14 @@ type Conversation struct {
 
 // Begin starts a conversation about an episode. Advice, if any, follows the instruction.
 func (m *Model) Begin(ep *episode.Episode, advice string) *Conversation {
-	c := &Conversation{Model: m, Messages: []chat.Message{chat.User(ep.Instruction() + advice)}, from: 1}
+	return &Conversation{Model: m, Tools: shown(ep), Messages: []chat.Message{chat.User(ep.Instruction() + advice)}, from: 1}
+}
+
+func shown(ep *episode.Episode) (tools []chat.Tool) {
 	for _, t := range ep.Tools() {
-		c.Tools = append(c.Tools, chat.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters})
+		tools = append(tools, chat.Tool{Name: t.Name, Description: t.Description, Parameters: t.Parameters})
 	}
-	return c
+	return tools
 }
 
 // Play takes turns until the world is done, the model makes no call, or a limit is

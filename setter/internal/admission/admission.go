@@ -10,10 +10,12 @@ import (
 	"fmt"
 
 	"github.com/orrery/orrery/internal/abi"
+	"github.com/orrery/orrery/internal/bundlecode"
 	"github.com/orrery/orrery/internal/jsontext"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/sandbox"
 )
 
 // The gates.
@@ -76,8 +78,7 @@ func (x *examination) admit(pinned *mechanisms.Task) (bundle.Admission, error) {
 	if err := x.stages(x.load); err != nil {
 		return bundle.Admission{}, err
 	}
-	// A run admits thousands of modules, and plays none of them again.
-	defer x.guest.Module.Unload()
+	defer x.unload(x.guest.Module)
 	if x.bundle.Tasks != nil {
 		return x.admitListed()
 	}
@@ -106,6 +107,13 @@ func (x *examination) admit(pinned *mechanisms.Task) (bundle.Admission, error) {
 	}}, nil
 }
 
+// unload frees a guest's own code: a run admits thousands, and plays none of them again. A pack's is for all.
+func (x *examination) unload(m *sandbox.Module) {
+	if x.bundle.Wasm != nil {
+		m.Unload()
+	}
+}
+
 func passed(gate, format string, args ...any) bundle.Gate {
 	return bundle.Gate{Name: gate, Passed: true, Detail: fmt.Sprintf(format, args...)}
 }
@@ -114,7 +122,12 @@ func (x *examination) load() (err error) {
 	if x.env, err = episode.Load(x.ctx, x.bundle, x.Host); err != nil {
 		return err
 	}
-	if x.guest, err = abi.Load(x.ctx, x.bundle.Wasm, abi.Host{Runtime: x.Host.Runtime, Limits: x.env.Limits().Limits}); err != nil {
+	code, _, err := bundlecode.Of(&x.bundle.Contents)
+	if err != nil {
+		return err
+	}
+	limits := x.env.Limits()
+	if x.guest, err = abi.Load(x.ctx, code, abi.Host{Runtime: x.Host.Runtime, Limits: limits.Limits, LoadFuel: limits.LoadFuel}); err != nil {
 		return err
 	}
 	x.manual, err = jsontext.Line(x.env.Tools(mechanisms.Hidden))

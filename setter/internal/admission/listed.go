@@ -35,7 +35,7 @@ type verdict struct {
 // admitListed plays every task of a set. A flaw in one task is reported, since its maker may
 // know of it; a task that does not start, or a checker that fails, is a failure.
 func (x *examination) admitListed() (report bundle.Admission, err error) {
-	tasks, err := taskset.Parse("tasks.jsonl", x.bundle.Tasks)
+	tasks, err := taskset.Parse("tasks.jsonl", x.bundle.Tasks, x.guest.Spelling)
 	if err != nil {
 		return report, err
 	}
@@ -85,7 +85,7 @@ func (x *examination) admitListed() (report bundle.Admission, err error) {
 		passed(Solutions, "%s", solved),
 		passed(Checker, "it never failed; doing nothing is paid in %d of %d tasks", len(report.Free), len(tasks)),
 		passed(Usable, "its names and schemas are portable"),
-		passed(Repeatable, "each solution gives the same digest twice, and on the interpreter"),
+		x.repeated("each solution gives the same digest twice, and on the interpreter"),
 	}
 	return report, nil
 }

@@ -50,7 +50,7 @@ func (x *examination) admitPlain() (bundle.Admission, error) {
 		runs.Detail += "; after those calls, " + clip(lost, 200)
 	}
 	return bundle.Admission{Gates: []bundle.Gate{
-		runs, passed(Usable, "its names and schemas are portable"), passed(Repeatable, "the interpreter gives the same digest"),
+		runs, passed(Usable, "its names and schemas are portable"), x.repeated("the interpreter gives the same digest"),
 	}}, nil
 }
 

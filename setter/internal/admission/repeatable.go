@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/trace"
 	"github.com/orrery/orrery/sandbox"
@@ -28,14 +29,28 @@ func (x *examination) checkRepeatable() error {
 	return x.compare(x.env, interpreted, setup, short)
 }
 
-// interpreted returns the bundle on the second engine, and a function that frees its code.
+// interpreted returns the bundle on the second engine, and a function that frees its code. Python there
+// would be an interpreter on an interpreter, a thousand times slower than native, so a guest that
+// runs on a pack is only loaded again. The pack's own tests compare the engines.
 func (x *examination) interpreted() (_ *episode.Environment, unload func(), _ error) {
-	module, err := x.Host.Runtime.Load(x.bundle.Wasm, sandbox.Interpreter, x.env.Limits().Limits)
+	engine := sandbox.Interpreter
+	if x.bundle.Manifest.Language != nil {
+		engine = sandbox.Wazero
+	}
+	module, err := x.guest.Module.On(engine)
 	if err != nil {
 		return nil, nil, err
 	}
-	env, err := x.env.Twin(x.ctx, x.bundle, sandbox.Interpreter)
-	return env, module.Unload, err // the environment shares its code
+	env, err := x.env.Twin(x.ctx, x.bundle, engine)
+	return env, func() { x.unload(module) }, err // the environment shares its code
+}
+
+// repeated says where the digests were found to agree.
+func (x *examination) repeated(onInterpreter string) bundle.Gate {
+	if x.bundle.Manifest.Language != nil {
+		return passed(Repeatable, "the same calls give the same digest again")
+	}
+	return passed(Repeatable, "%s", onInterpreter)
 }
 
 // digestOf covers all that has happened in an episode, at no cost for checking it.

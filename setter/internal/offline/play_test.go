@@ -119,7 +119,7 @@ func stateSizes(t *testing.T, c bundle.Contents) (first, largest int) {
 	for len(steps) < 1000 {
 		steps = append(steps, reads...)
 	}
-	guest := testenv.Must(abi.Load(t.Context(), c.Wasm, abi.Host{}))(t)
+	guest := testenv.Must(abi.Load(t.Context(), abi.Wasm(c.Wasm), abi.Host{}))(t)
 	_, answer, err := guest.Start(t.Context(), testenv.Must(ep.Task().Public(mechanisms.Hidden))(t), sandbox.Budget{})
 	first = answer.State.Size()
 	for _, step := range steps {

@@ -178,7 +178,9 @@ func (s *Store) newEpisode(env *episode.Environment, play *episode.Episode, l la
 	play.SetUser(s.User)
 	// Traces and logs are passed around, so their ID must not open the episode.
 	e.TraceID = hash(e.ID)
-	e.past.Store(&past{env: env, instruction: play.Instruction()})
+	p := &past{env: env, instruction: play.Instruction()}
+	p.noteTools(play)
+	e.past.Store(p)
 	return e
 }
 

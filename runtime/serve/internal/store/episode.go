@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -48,6 +49,24 @@ type past struct {
 	replies     map[string]remembered
 	trace       *trace.Trace
 	bytes       int
+	// shown is nil unless a listed task shows only some of its bundle's tools. It needs no lock.
+	shown atomic.Pointer[[]episode.Tool]
+}
+
+func (p *past) noteTools(play *episode.Episode) {
+	if play.TaskID() == "" {
+		return
+	}
+	if tools := play.Tools(); p.shown.Load() != nil || len(tools) != len(p.env.Tools(play.View())) {
+		p.shown.Store(new(slices.Clone(tools))) // with no spare room
+	}
+}
+
+func (p *past) tools(view mechanisms.View) []episode.Tool {
+	if shown := p.shown.Load(); shown != nil {
+		return *shown
+	}
+	return p.env.Tools(view)
 }
 
 type remembered struct {
@@ -84,13 +103,13 @@ type Description struct {
 	Done        bool            `json:"done"`
 }
 
-// Opening describes the episode as it began.
+// Opening describes the episode as it began, with the tools that it shows now.
 func (e *Episode) Opening() (Description, error) {
 	p := e.past.Load()
 	if p == nil {
 		return Description{}, errGone
 	}
-	return Description{e.ID, e.TraceID, e.labels.Bundle, e.labels.Name, e.view, e.task, p.instruction, p.env.Tools(e.view), e.firstCalls, false}, nil
+	return Description{e.ID, e.TraceID, e.labels.Bundle, e.labels.Name, e.view, e.task, p.instruction, p.tools(e.view), e.firstCalls, false}, nil
 }
 
 // Status returns the number of calls so far, and the outcome if the episode has ended.
@@ -188,7 +207,9 @@ func (e *Episode) call(do action) (Reply, error) {
 		e.refused++
 		return Reply{}, s.full()
 	}
-	e.play = next
+	if e.play = next; step.User != nil {
+		e.past.Load().noteTools(next)
+	}
 	s.metrics.called(&step, time.Since(began))
 	if next.Done() {
 		e.settle()

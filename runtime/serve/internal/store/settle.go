@@ -109,7 +109,7 @@ func (e *Episode) settle() {
 	p.trace, p.bytes = t, len(t.Task)+len(t.State)+len(t.Changes)+len(p.instruction)
 	for i := range t.Steps {
 		step := &t.Steps[i]
-		p.bytes += stepOverhead + len(step.Arguments) + len(step.Result) + len(step.Error) + len(step.Fault)
+		p.bytes += stepOverhead + len(step.Arguments) + len(step.Result) + len(step.Error) + len(step.Fault) + len(step.Traceback) + len(step.Spelling)
 	}
 	switch {
 	case t.Cause == shutdown:
