@@ -78,6 +78,9 @@ func (p *Python) add(ctx context.Context, c *bundle.Contents) error {
 func pythonLimits(l *trace.Limits, size int64) {
 	const callFuel, onceFuel, memory = 5_000_000_000, 30_000_000_000, 256 << 20
 	const fuelPerByte, memoryPerByte = 3000, 40
+	if size <= largestWhole {
+		size = 0
+	}
 	l.Fuel = cmp.Or(l.Fuel, callFuel)
 	l.Memory = cmp.Or(l.Memory, min(memory+memoryPerByte*size, mostMemory))
 	for _, fuel := range []*int64{&l.LoadFuel, &l.StartFuel, &l.CheckFuel} {

@@ -43,11 +43,12 @@ type shownStep struct {
 	Arguments string `json:"arguments"`
 	Text      string `json:"text"`
 	// Said is set if the agent spoke to the user, whose answer is Text.
-	Said    *string `json:"said,omitempty"`
-	Refused bool    `json:"refused,omitempty"`
-	Move    string  `json:"move,omitempty"`
-	Fuel    int64   `json:"fuel"`
-	Fault   string  `json:"fault,omitempty"`
+	Said      *string `json:"said,omitempty"`
+	Refused   bool    `json:"refused,omitempty"`
+	Move      string  `json:"move,omitempty"`
+	Fuel      int64   `json:"fuel"`
+	Fault     string  `json:"fault,omitempty"`
+	Traceback string  `json:"traceback,omitempty"`
 }
 
 type said struct {
@@ -60,7 +61,7 @@ type said struct {
 func show(t *trace.Trace, number int, tasks *solved.Cache) (shown, error) {
 	d := detail{Outcome: t.Outcome, Tokens: t.Tokens, Steps: make([]shownStep, len(t.Steps))}
 	for i, s := range t.Steps {
-		d.Steps[i] = shownStep{Tool: s.Tool, Arguments: string(s.Arguments), Text: s.Text(), Refused: s.Error != "", Fuel: s.Fuel, Fault: s.Fault}
+		d.Steps[i] = shownStep{Tool: s.Tool, Arguments: string(s.Arguments), Text: s.Text(), Refused: s.Error != "", Fuel: s.Fuel, Fault: s.Fault, Traceback: s.Traceback}
 		if s.Move != nil {
 			d.Steps[i].Move = s.Move.String()
 		}

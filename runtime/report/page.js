@@ -97,7 +97,7 @@ function showSteps(d, from) {
     if (s.move) call.append(element("span", "move", s.move));
     call.append(element("span", "quiet n", `fuel ${s.fuel.toLocaleString("en")}`));
     const step = element("div", `step ${s.move ? "moved" : ""} ${s.refused ? "refused" : ""}`, call, element("pre", "", s.text));
-    if (s.fault) step.append(element("pre", "fault", s.fault));
+    for (const text of [s.fault, s.traceback]) if (text) step.append(element("pre", "fault", text));
     out.append(step);
   }
   if (to === d.steps.length) return say((after) => after >= to);

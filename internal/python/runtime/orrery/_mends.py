@@ -1,10 +1,8 @@
-"""Mends what the standard library cannot do with one thread, no sockets and 32 bits."""
+"""Mends what the standard library cannot do with one thread and 32 bits."""
 
 from __future__ import annotations
 
 import sys
-import time
-from types import ModuleType
 from typing import Any
 
 from . import _world
@@ -58,30 +56,10 @@ def mend_concurrent_futures_thread(module: Any) -> None:
     module.ThreadPoolExecutor.submit = submit
 
 
-def mend_asyncio(asyncio: ModuleType) -> None:
-    """Give it a loop that has only timers to wait for."""
+def mend_asyncio(asyncio: Any) -> None:
+    """Start no thread to wait for the executor, whose jobs are done already."""
 
-    class Timers:
-        def select(self, timeout: float | None) -> list[Any]:
-            if timeout is None:
-                raise RuntimeError("every task is waiting, and nothing can wake one")
-            if timeout > 0:
-                time.sleep(timeout)
-            return []
+    async def shutdown_default_executor(self: Any, timeout: float | None = None) -> None:
+        pass
 
-    class Loop(asyncio.BaseEventLoop):  # type: ignore[name-defined,misc]
-        _selector = Timers()
-
-        def _process_events(self, events: Any) -> None:
-            pass
-
-        def _write_to_self(self) -> None:
-            pass
-
-        async def shutdown_default_executor(self, timeout: float | None = None) -> None:
-            pass
-
-    class Policy(asyncio.events.BaseDefaultEventLoopPolicy):  # type: ignore[name-defined,misc]
-        _loop_factory = Loop
-
-    asyncio.set_event_loop_policy(Policy())
+    asyncio.BaseEventLoop.shutdown_default_executor = shutdown_default_executor

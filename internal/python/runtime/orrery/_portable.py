@@ -22,7 +22,15 @@ TYPES = {kind.__name__: name for kind, name in PLAIN.items()} | {name: name for 
 TYPES |= {"tuple": "array", "set": "array", "double": "number", "long": "integer"}
 FORMATS = {"date": "2025-01-31", "date-time": "2025-01-31T14:30:00", "time": "14:30:00"}
 # These are said in words, and left for the guest to enforce.
-SAID = ("exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength", "pattern", "minItems", "maxItems")
+SAID = {
+    "exclusiveMinimum": "above {}",
+    "exclusiveMaximum": "below {}",
+    "minLength": "at least {} characters",
+    "maxLength": "at most {} characters",
+    "pattern": "matching {}",
+    "minItems": "at least {} items",
+    "maxItems": "at most {} items",
+}
 
 
 def name(own: str, reserved: Collection[str], suffix: str, taken: Collection[str]) -> str:
@@ -74,9 +82,10 @@ def schemas(schema: Any, root: Schema, within: tuple[str, ...] = ()) -> tuple[Sc
     notes = [shown.pop("description", "")]
     if schema.get("description") and not notes[0].startswith(schema["description"]):
         notes.insert(0, schema["description"])
-    if not isinstance(kind, list):
-        notes += [f"{key}: {schema[key]}." for key in SAID if key in schema]
-        notes += [f"Written as {FORMATS[schema['format']]}."] if schema.get("format") in FORMATS else []
+    bounds = [words.format(schema[key]) for key, words in SAID.items() if key in schema]
+    bounds += [f"written as {FORMATS[schema['format']]}"] if schema.get("format") in FORMATS else []
+    if bounds and not isinstance(kind, list):
+        notes.append(f"({', '.join(bounds)})")
     if any(notes):
         shown["description"] = " ".join(filter(None, notes))
     if schema.get("default") is not None:

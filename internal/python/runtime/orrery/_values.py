@@ -5,6 +5,8 @@ from __future__ import annotations
 import dataclasses
 import datetime
 import enum
+import io
+import itertools
 import math
 import os
 import sys
@@ -13,8 +15,6 @@ from _json import encode_basestring, make_encoder
 from collections.abc import Callable, Collection, Iterator, Mapping, Set
 from typing import Any
 
-# Types of the standard library whose text is their value.
-AS_TEXT = {"Decimal", "Fraction", "UUID", "ZoneInfo", "timedelta", "timezone", "complex"}
 
 
 def quick_encoder(default: Callable[[Any], Any]) -> Callable[[Any, int], Any]:
@@ -42,6 +42,16 @@ def tables(connection: Any) -> dict[str, Any]:
     return {t["name"]: rows('select * from "{}"'.format(t["name"].replace('"', '""'))) for t in names}
 
 
+def scratch(path: str) -> Any:
+    """Return what lies at a path in /tmp, and any other path as it is."""
+    if not path.startswith("/tmp/") or not os.path.exists(path):
+        return path
+    if os.path.isdir(path):
+        return {name: scratch(f"{path}/{name}") for name in sorted(os.listdir(path))}
+    with open(path, "rb") as file:
+        return file.read()
+
+
 class Writer:
     """Writes results, which an agent reads, or states, which must show every difference and use nothing up."""
 
@@ -63,8 +73,8 @@ class Writer:
             return value.value
         if isinstance(value, datetime.date | datetime.time):
             return value.isoformat()
-        if (library and kind.__name__ in AS_TEXT) or isinstance(value, os.PathLike):
-            return str(value)
+        if isinstance(value, os.PathLike):
+            return scratch(os.fspath(value)) if self.states else os.fspath(value)
         if isinstance(value, bytes | bytearray):
             return value.decode(errors="backslashreplace")
         if isinstance(value, type | types.FunctionType | types.ModuleType):
@@ -73,15 +83,18 @@ class Writer:
             return value.model_dump(mode="json", fallback=self.open)
         if isinstance(value, Mapping) or (kind.__name__ == "Row" and kind.__module__ == "sqlite3"):
             return dict(value)
+        if library and (kind.__str__ is not object.__str__ or kind is itertools.count):  # its text is its value
+            return str(value)
         if isinstance(value, Set) and not isinstance(value, type({}.keys()) | type({}.items())):
-            try:
-                return sorted(value, key=None if all(type(item) in (int, str) for item in value) else self.write)
-            except TypeError:
-                return sorted(value, key=self.write)
+            return sorted(value, key=None if {type(item) for item in value} in ({int}, {str}) else self.write)
         if (library and isinstance(value, Collection)) or (isinstance(value, Iterator) and not self.states):
             return list(value)
         if "sqlite3" in sys.modules and isinstance(value, sys.modules["sqlite3"].Connection) and self.states:
             return tables(value)
+        if library and kind.__module__ == "queue" and hasattr(value, "queue"):
+            return list(value.queue)
+        if isinstance(value, io.StringIO | io.BytesIO) and not value.closed:
+            return value.getvalue()
         if library and kind is not types.SimpleNamespace and not dataclasses.is_dataclass(value):
             return f"<{kind.__name__}>"
         return members(value) if self.states else public(members(value))
