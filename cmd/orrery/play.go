@@ -176,8 +176,6 @@ func (f *playFlags) save(t *trace.Trace) error {
 type act struct {
 	Tool      string
 	Arguments json.RawMessage
-	// Args is a common slip for Arguments.
-	Args      json.RawMessage
 	Say, User *string
 	Done      bool
 }

@@ -57,9 +57,18 @@ func (s pipeSeat) answer(ep *episode.Episode, line string) (bool, error) {
 	}{step.Result, step.Error, ep.Done()})
 }
 
+// parseAct takes a line with a tool for a call, whatever else it holds.
 func parseAct(line string) (a act, err error) {
-	if json.Unmarshal([]byte(line), &a) != nil || (a.Tool == "") == (a.Say == nil) || a.Args != nil && a.Arguments == nil {
-		return a, errors.New(`each line must be one JSON object, {"tool": "NAME", "arguments": {...}} or {"say": "TEXT"}`)
+	var call struct {
+		Tool string
+		// Args is a common slip for Arguments.
+		Arguments, Args json.RawMessage
+	}
+	if json.Unmarshal([]byte(line), &call) == nil && call.Tool != "" && (call.Args == nil || call.Arguments != nil) {
+		return act{Tool: call.Tool, Arguments: call.Arguments}, nil
+	}
+	if json.Unmarshal([]byte(line), &a) != nil || a.Tool != "" || a.Say == nil {
+		return act{}, errors.New(`each line must be one JSON object, {"tool": "NAME", "arguments": {...}} or {"say": "TEXT"}`)
 	}
 	return a, nil
 }

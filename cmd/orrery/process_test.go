@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/orrery/orrery/internal/cache"
 	"github.com/orrery/orrery/internal/testenv"
 )
 
@@ -23,6 +24,9 @@ func TestMain(m *testing.M) {
 func process(t *testing.T, line string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), testenv.Must(os.Executable())(t), strings.Fields(line)...)
 	cmd.Env = []string{beMain + "=1", "PATH=", "TMPDIR=" + os.TempDir()}
+	if dir, err := cache.Dir(); err == nil {
+		cmd.Env = append(cmd.Env, "ORRERY_CACHE="+dir)
+	}
 	return cmd
 }
 

@@ -28,9 +28,9 @@ func inBank(t *testing.T) {
 
 const buildBank = "build bank.go --state state.json "
 
-// The guide's files and commands are taken from the guide itself.
-func TestTheGuideToTaskSets(t *testing.T) {
-	guide := readFile(t, filepath.Join(testenv.Root(t), "docs", "task-sets.md"))
+// followGuide saves a guide's files in a new folder and runs its commands, of which it returns the number.
+func followGuide(t *testing.T, page string) int {
+	guide := readFile(t, filepath.Join(testenv.Root(t), "docs", page))
 	t.Chdir(t.TempDir())
 	for _, m := range regexp.MustCompile("(?s)Save \\w+ as `([^`]+)`:\n\n```\\w+\n(.*?)```").FindAllStringSubmatch(guide, -1) {
 		testenv.Write(t, m[1], m[2])
@@ -39,11 +39,16 @@ func TestTheGuideToTaskSets(t *testing.T) {
 	for _, m := range commands {
 		orrery(t, m[1], "", 0, m[2])
 	}
+	return len(commands)
+}
+
+func TestTheGuideToTaskSets(t *testing.T) {
+	commands := followGuide(t, "task-sets.md")
 	const lend = `{"say":"Hello?"}` + "\n" + `{"tool":"lend","arguments":{"book":"b2","member":"bob"}}`
 	orrery(t, "play library.orrery --task any", lend, 0, `{"user":"I am bob. Any book will do.","done":false}`, `{"reward":1,`)
 	orrery(t, "play checked.orrery --task any", lend, 0, `{"reward":0.75,`, `"parts":{"lent":1,"told":0}`)
-	if orrery(t, "verify checked.orrery", "", 0, "1 verified"); len(commands) < 7 {
-		t.Errorf("only %d commands were found", len(commands))
+	if orrery(t, "verify checked.orrery", "", 0, "1 verified"); commands < 7 {
+		t.Errorf("only %d commands were found", commands)
 	}
 }
 
@@ -67,6 +72,8 @@ func TestBuildNamesFlawedTasksAndDropsThem(t *testing.T) {
 	orrery(t, "verify "+testbundle.Write(t, "forged", "quiet", b.Contents), "", exitFailed, `"free"`)
 
 	for line, says := range map[string]string{
+		`{"id":"x","offer":["refund"]}`:                  `bad.jsonl:4: offer: there is no tool "refund"`,
+		`{"id":"x","offer":[{"tool":"pay","after":-1}]}`: `bad.jsonl:4: offer: after: it counts the user's answers`,
 		`{"id":"pay"}`: `bad.jsonl:4: the id "pay" is already that of line 1`,
 		`{"id":"x","solution":[{"tool":"refund"}]}`: `bad.jsonl:4: solution: step 1: there is no tool "refund"`,
 	} {
@@ -213,4 +220,9 @@ func TestTheSupportDesk(t *testing.T) {
 	orrery(t, "rollout desk.orrery --policy oracle --out oracle.jsonl", "", 0, "50 episodes", "mean reward 1.000")
 	orrery(t, "rollout desk.orrery --policy idle --out idle.jsonl", "", 0, "50 episodes", "mean reward 0.000")
 	orrery(t, "replay oracle.jsonl --bundles desk.orrery --engine all", "", 0, "50 episodes")
+}
+
+func TestALineWithAToolIsACallWhateverElseItHolds(t *testing.T) {
+	inBank(t)
+	orrery(t, "play bank.orrery", `{"tool":"balances","say":"I will look.","user":7,"done":"no"}`, 0, `{"result":{`)
 }

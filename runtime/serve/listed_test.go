@@ -97,3 +97,18 @@ func TestATrainerCanCutAnEpisodeOff(t *testing.T) {
 	has(t, f.ok("DELETE "+ended+"?cut_off=true", nil), "end", `"quit"`, "reward", "0")
 	equal(t, "traces", len(f.traces()), 2)
 }
+
+func TestATaskShowsOnlyWhatItOffers(t *testing.T) {
+	c, dir := testbundle.Bank(t), t.TempDir()
+	c.Tasks = []byte(`{"id":"late","user":["Pay Bob.","Go on."],"offer":["balances",{"tool":"pay","after":2}]}` + "\n")
+	testbundle.Write(t, dir, "bank", c)
+	f := newFixture(t, Options{Bundles: dir})
+	path := pathOf(f.ok("POST /v1/episodes", object{}))
+	for _, want := range []string{`["balances","message_user"]`, `["balances","message_user"]`, `["pay","balances","message_user"]`} {
+		has(t, f.ok("GET "+path, nil), "tools.#.name", want)
+		f.ok("POST "+path+"/call", object{"say": "Hello?"})
+	}
+	if format := testbundle.Make(t, c).Manifest.Format; format != 3 {
+		t.Errorf("a bundle that an older release would misread has format %d", format)
+	}
+}
