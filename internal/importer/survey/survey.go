@@ -1,0 +1,60 @@
+// Package survey runs the scripts with which importers learn, in the sandbox, what a suite holds.
+package survey
+
+import (
+	"context"
+	"embed"
+	"encoding/json"
+	"fmt"
+
+	"github.com/tidwall/gjson"
+
+	"github.com/orrery/orrery/internal/python"
+	"github.com/orrery/orrery/internal/taskset"
+)
+
+// Run decodes the JSON object that a script prints. If the object has "left", or the script fails,
+// it returns why the domain is left, so that one domain does not stop the others.
+func Run(ctx context.Context, script python.Script, into any) (left string, err error) {
+	out, err := script.Output(ctx)
+	if ctx.Err() != nil {
+		return "", ctx.Err()
+	}
+	if err == nil {
+		err = json.Unmarshal(out, into)
+	}
+	if err != nil {
+		return fmt.Sprintf("it does not load: %v", err), nil
+	}
+	return gjson.GetBytes(out, "left").Str, nil
+}
+
+// Tasks is a list of tasks whose users are briefs. Decoding keeps the spelling of their values.
+type Tasks []taskset.Task
+
+// UnmarshalJSON reads an array of tasks.
+func (ts *Tasks) UnmarshalJSON(text []byte) error {
+	var listed []struct {
+		taskset.Task
+		Brief string `json:"user"`
+	}
+	err := json.Unmarshal(text, &listed)
+	for _, t := range listed {
+		t.User = &taskset.User{Brief: t.Brief}
+		*ts = append(*ts, t.Task)
+	}
+	return err
+}
+
+// Own returns some of the files in an importer's embedded folder "python".
+func Own(embedded embed.FS, names ...string) python.Files {
+	files := python.Files{}
+	for _, name := range names {
+		data, err := embedded.ReadFile("python/" + name)
+		if err != nil {
+			panic(err)
+		}
+		files[name] = data
+	}
+	return files
+}
