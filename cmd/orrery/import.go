@@ -15,11 +15,18 @@ import (
 
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/importer"
+	"github.com/orrery/orrery/internal/importer/envscaler"
+	"github.com/orrery/orrery/internal/importer/tau2"
+	"github.com/orrery/orrery/internal/importer/taubench"
 	"github.com/orrery/orrery/runtime/bundle"
 )
 
 // suites holds each suite's importer.
-var suites = map[string]func(ctx context.Context, path string) (importer.Found, error){}
+var suites = map[string]func(ctx context.Context, path string) (importer.Found, error){
+	"envscaler": envscaler.Import,
+	"tau-bench": taubench.Import,
+	"tau2":      tau2.Import,
+}
 
 // An imported is one bundle that was made.
 type imported struct {
