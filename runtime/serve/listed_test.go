@@ -104,7 +104,7 @@ func TestATaskShowsOnlyWhatItOffers(t *testing.T) {
 	testbundle.Write(t, dir, "bank", c)
 	f := newFixture(t, Options{Bundles: dir})
 	path := pathOf(f.ok("POST /v1/episodes", object{}))
-	for _, want := range []string{`["balances","message_user"]`, `["balances","message_user"]`, `["pay","balances","message_user"]`} {
+	for _, want := range []string{`["balances","message_user"]`, `["balances","message_user"]`, `["balances","pay","message_user"]`} {
 		has(t, f.ok("GET "+path, nil), "tools.#.name", want)
 		f.ok("POST "+path+"/call", object{"say": "Hello?"})
 	}
