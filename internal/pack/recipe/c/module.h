@@ -1,0 +1,4 @@
+#pragma once
+#include <Python.h>
+
+PyObject *make_orrery_module(void);
