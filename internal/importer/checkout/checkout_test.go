@@ -1,6 +1,7 @@
 package checkout_test
 
 import (
+	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -25,7 +26,9 @@ func TestPackageIsTheNearestCopy(t *testing.T) {
 		"two/suite/envs/base.py": "", "three/.venv/lib/suite/envs/base.py": "",
 		"none/.old/suite/envs/base.py": "", "none/mysuite/envs/base.py": "",
 	})
-	find := func(path string) (string, error) { return checkout.Package(filepath.Join(dir, path), "suite/envs/base.py") }
+	find := func(path string) (string, error) {
+		return checkout.Package(filepath.Join(dir, path), "suite/envs/base.py")
+	}
 	for path, want := range map[string]string{"one": "one/suite", "one/suite": "one/suite", "three": "three/.venv/lib/suite"} {
 		if got, err := find(path); err != nil || got != filepath.Join(dir, want) {
 			t.Errorf("under %s: got %q, %v; want %s", path, got, err, want)
@@ -61,6 +64,16 @@ func TestOrigin(t *testing.T) {
 		if got := checkout.Origin(tree(t, c.files), "suite"); !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
+	}
+}
+
+func TestLicenceIsNotReadThroughALinkOut(t *testing.T) {
+	dir := tree(t, map[string]string{"notes.txt": "Private.", "suite/setup.py": ""})
+	if err := os.Symlink("../notes.txt", filepath.Join(dir, "suite/LICENSE")); err != nil {
+		t.Skip(err)
+	}
+	if got := checkout.Origin(filepath.Join(dir, "suite"), "suite").LicenceText; got != "" {
+		t.Errorf("the licence is %q", got)
 	}
 }
 

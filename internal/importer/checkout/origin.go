@@ -48,10 +48,16 @@ func head(git string) string {
 	return commit.FindString(text)
 }
 
-// read returns the text of the first of the files that exists.
+// read returns the text of the first of the files that exists. A link may not lead out of
+// the folder, since the text goes into a bundle.
 func read(dir string, names ...string) string {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return ""
+	}
+	defer root.Close()
 	for _, name := range names {
-		if data, err := fs.ReadFile(os.DirFS(dir), name); err == nil {
+		if data, err := root.ReadFile(name); err == nil {
 			return strings.TrimSpace(string(data))
 		}
 	}

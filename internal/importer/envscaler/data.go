@@ -1,10 +1,9 @@
 package envscaler
 
 import (
-	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/importer/checkout"
 )
 
@@ -50,27 +50,20 @@ type data struct {
 	scenarios map[string][]scenario
 }
 
-// read knows the two kinds of file by their content, since upstream gives them several names.
+// mostBytes bounds one file.
+const mostBytes = 1 << 30
+
 func read(dir string) (*data, error) {
 	d := &data{map[string]environment{}, map[string]string{}, map[string][]scenario{}}
 	err := checkout.Walk(dir, func(file string) error {
-		if filepath.Ext(file) != ".json" {
+		if !strings.EqualFold(filepath.Ext(file), ".json") {
 			return nil
 		}
-		text, err := os.ReadFile(file)
+		text, err := files.ReadText(file, mostBytes)
 		if err != nil {
 			return err
 		}
-		switch text = bytes.TrimSpace(text); {
-		case bytes.HasPrefix(text, []byte("{")) && gjson.GetBytes(text, "*.env_class_code").Exists():
-			err = d.addEnvironments(file, text)
-		case bytes.HasPrefix(text, []byte("[")) && gjson.GetBytes(text, "0.env_id").Exists() && gjson.GetBytes(text, "0.task").Exists():
-			err = d.addScenarios(file, text)
-		}
-		if err != nil {
-			return fmt.Errorf("%s: %w", file, err)
-		}
-		return nil
+		return d.add(file, text)
 	})
 	switch {
 	case err != nil:
@@ -81,6 +74,28 @@ func read(dir string) (*data, error) {
 		return nil, fmt.Errorf("%s has EnvScaler's environments but no JSON file of scenarios, such as rl_scenario_metadata.json", dir)
 	}
 	return d, nil
+}
+
+// add knows the two kinds of file by their content, since upstream gives them several names.
+// It passes over any other, but not a damaged one that has their keys.
+func (d *data) add(file, text string) (err error) {
+	if !strings.Contains(text, `"env_class_code"`) && !strings.Contains(text, `"init_config"`) {
+		return nil
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(json.RawMessage))); ok {
+		return fmt.Errorf("%s:%d: it is not JSON: %w", file, 1+strings.Count(text[:syntax.Offset], "\n"), syntax)
+	}
+	// Compact, since two copies of a file may differ in their spacing.
+	switch all := gjson.Get(text, "@ugly"); {
+	case all.IsObject() && all.Get("*.env_class_code").Exists():
+		err = d.addEnvironments(file, []byte(all.Raw))
+	case all.IsArray() && all.Get("#(task)").Get("env_id").Exists():
+		err = d.addScenarios(file, []byte(all.Raw))
+	}
+	if err != nil {
+		return files.Named(file, err)
+	}
+	return nil
 }
 
 func (d *data) addEnvironments(file string, text []byte) error {
@@ -105,7 +120,7 @@ func (d *data) addScenarios(file string, text []byte) error {
 	}
 	for _, s := range all {
 		if !slices.ContainsFunc(d.scenarios[s.Environment], func(known scenario) bool { known.file = ""; return reflect.DeepEqual(known, s) }) {
-			s.file = strings.TrimSuffix(filepath.Base(file), ".json")
+			s.file = strings.TrimSuffix(filepath.Base(file), filepath.Ext(file))
 			d.scenarios[s.Environment] = append(d.scenarios[s.Environment], s)
 		}
 	}

@@ -25,15 +25,13 @@ import (
 //go:embed python/*.py
 var adapters embed.FS
 
-const packName = "python"
-
 // Import finds every environment in the JSON files under path.
 func Import(ctx context.Context, path string) (found importer.Found, err error) {
 	d, err := read(path)
 	if err != nil {
 		return found, err
 	}
-	p, err := pack.Find(packName)
+	p, err := pack.Find(pack.Python)
 	if err != nil {
 		return found, err
 	}
@@ -107,7 +105,7 @@ func carry(ctx context.Context, p *pack.Pack, e *importer.Environment, env envir
 	e.Origin.NotCarried = append(e.Origin.NotCarried, "upstream's other mode, in which a user model reveals the task bit by bit")
 	e.Title = cmp.Or(env.Summary, class)
 	e.Python = setter.Python{
-		Pack: packName, Files: guest, Entry: "envscaler_guest:Environment",
+		Pack: pack.Python, Files: guest, Entry: "envscaler_guest:Environment",
 		CheckerFiles: survey.Own(adapters, "envscaler_checker.py"), CheckerEntry: "envscaler_checker",
 	}
 	return "", nil

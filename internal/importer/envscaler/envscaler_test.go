@@ -55,8 +55,12 @@ func TestWrongPath(t *testing.T) {
 	refused("no JSON file of scenarios")
 	write(t, dir, "b.json", object{"env_1": environment("b")})
 	refused("give one id to different environments")
-	testenv.Write(t, filepath.Join(dir, "b.json"), `[{"env_id": "env_1", "task": "cut short"}, {`)
-	refused("b.json: unexpected end")
+	testenv.Write(t, filepath.Join(dir, "b.json"), "[\n"+`{"env_id": "env_1", "init_config": {"limit": Infinity}, "task": "Wait."}]`)
+	refused("b.json:2: it is not JSON")
+	// The scenarios are found behind a byte-order mark, and a copy may be spaced in another way.
+	testenv.Write(t, filepath.Join(dir, "b.json"), testenv.Must(json.MarshalIndent(object{"env_1": environment("a")}, "", " "))(t))
+	testenv.Write(t, filepath.Join(dir, "c.JSON"), "\ufeff"+`[{"env_id": 1, "init_config": {}, "task": "Wait."}]`)
+	refused("c.JSON: json: cannot unmarshal number into Go struct field scenario.env_id")
 }
 
 func TestPythonImport(t *testing.T) {

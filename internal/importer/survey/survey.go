@@ -6,6 +6,7 @@ import (
 	"embed"
 	"encoding/json"
 	"fmt"
+	"maps"
 
 	"github.com/tidwall/gjson"
 
@@ -13,9 +14,14 @@ import (
 	"github.com/orrery/orrery/internal/taskset"
 )
 
-// Run decodes the JSON object that a script prints. If the object has "left", or the script fails,
+//go:embed python/survey_report.py
+var reporter []byte
+
+// Run decodes what a script gives to survey_report.report. If the script fails or refuses,
 // it returns why the domain is left, so that one domain does not stop the others.
 func Run(ctx context.Context, script python.Script, into any) (left string, err error) {
+	script.Files = maps.Clone(script.Files)
+	script.Files["survey_report.py"] = reporter
 	out, err := script.Output(ctx)
 	if ctx.Err() != nil {
 		return "", ctx.Err()

@@ -20,8 +20,6 @@ import (
 //go:embed python/*.py
 var adapters embed.FS
 
-const packName = "python-full"
-
 // requirements are the pure packages with which tau2 reads docstrings, initial states and TOML.
 var requirements = []string{"addict==2.4.0", "docstring-parser==0.17.0", "toml==0.10.2"}
 
@@ -52,7 +50,7 @@ func Import(ctx context.Context, path string) (found importer.Found, err error) 
 	if err != nil {
 		return found, err
 	}
-	p, err := pack.Find(packName)
+	p, err := pack.Find(pack.PythonFull)
 	if err != nil {
 		return found, err
 	}
@@ -81,7 +79,7 @@ func Import(ctx context.Context, path string) (found importer.Found, err error) 
 		found.Environments = append(found.Environments, importer.Environment{
 			Name: domain, Title: "tau2 " + domain, State: []byte("{}"), Tasks: r.Tasks, Origin: origin,
 			Python: setter.Python{
-				Pack: packName, Packages: packages, Files: guest, Entry: "tau2_guest:Domain",
+				Pack: pack.PythonFull, Packages: packages, Files: guest, Entry: "tau2_guest:Domain",
 				CheckerFiles: survey.Own(adapters, "tau2_checker.py"), CheckerEntry: "tau2_checker",
 			},
 		})

@@ -20,8 +20,6 @@ import (
 //go:embed python/*.py
 var adapters embed.FS
 
-const packName = "python"
-
 // A report is what taubench_survey.py prints.
 type report struct {
 	Settings json.RawMessage
@@ -38,7 +36,7 @@ func Import(ctx context.Context, path string) (found importer.Found, err error) 
 	if domains == nil {
 		return found, fmt.Errorf("%s has no domain, which is a folder in envs with an env.py", dir)
 	}
-	p, err := pack.Find(packName)
+	p, err := pack.Find(pack.Python)
 	if err != nil {
 		return found, err
 	}
@@ -69,7 +67,7 @@ func Import(ctx context.Context, path string) (found importer.Found, err error) 
 		found.Environments = append(found.Environments, importer.Environment{
 			Name: domain, Title: "tau-bench " + domain, State: []byte("{}"), Tasks: r.Tasks, Origin: origin,
 			Python: setter.Python{
-				Pack: packName, Files: guest, Entry: "taubench_guest:Domain",
+				Pack: pack.Python, Files: guest, Entry: "taubench_guest:Domain",
 				CheckerFiles: survey.Own(adapters, "taubench_checker.py"), CheckerEntry: "taubench_checker",
 			},
 		})

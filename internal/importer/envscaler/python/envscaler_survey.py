@@ -4,9 +4,10 @@ import ast
 import importlib
 import importlib.util
 import json
-import sys
 from pathlib import Path
 from typing import Any
+
+from survey_report import report
 
 
 def missing_module(source: str) -> str | None:
@@ -38,18 +39,10 @@ def why_left(task: dict[str, Any]) -> str:
 
 def survey() -> dict[str, Any]:
     if name := missing_module(Path("dynamic_env.py").read_text()):
-        return {"left": f"it needs the module {name}, which the sandbox lacks"}
-    try:
-        importlib.import_module("envscaler_guest")
-    except Exception as error:
-        return {"left": f"it does not load: {type(error).__name__}: {error}"}
+        raise ModuleNotFoundError(name=name)
+    importlib.import_module("envscaler_guest")
     return {"tasks": [why_left(task) for task in json.loads(Path("scenarios.json").read_text())]}
 
 
-def main() -> None:
-    out, sys.stdout = sys.stdout, sys.stderr  # the suite's code may print
-    out.write(json.dumps(survey()))
-
-
 if __name__ == "__main__":
-    main()
+    report(survey)

@@ -1,20 +1,16 @@
 """Prints what one domain of tau2 consists of, or why it cannot be carried."""
 
 import inspect
-import json
 import os
 import sys
 from collections.abc import Callable
 from typing import Any
 
 import tau2_harness as harness
+from survey_report import NotCarried, report
 
 BASES = {"DB", "ENV_ASSERTION", "ACTION", "COMMUNICATE", "NL_ASSERTION"}
 opened: list[str] = []
-
-
-class NotCarried(Exception):
-    pass
 
 
 def note_file(event: str, arguments: tuple[Any, ...]) -> None:
@@ -121,21 +117,6 @@ def survey(name: str) -> dict[str, Any]:
     }
 
 
-def main() -> None:
-    out, sys.stdout = sys.stdout, sys.stderr  # the suite's code may print
-    sys.addaudithook(note_file)
-    try:
-        text = json.dumps(survey(sys.argv[1]))
-    except NotCarried as error:
-        text = json.dumps({"left": str(error)})
-    except ModuleNotFoundError as error:
-        text = json.dumps({"left": f"it needs the module {error.name}, which the sandbox lacks"})
-    except FileNotFoundError as error:
-        text = json.dumps({"left": f"its file {os.path.relpath(error.filename or '?', '/app')} is missing"})
-    except Exception as error:
-        text = json.dumps({"left": f"it does not load: {type(error).__name__}: {error}"})
-    out.write(text)
-
-
 if __name__ == "__main__":
-    main()
+    sys.addaudithook(note_file)
+    report(survey)

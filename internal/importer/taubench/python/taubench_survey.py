@@ -1,18 +1,14 @@
 """Prints what one domain of tau-bench consists of, or why it cannot be carried."""
 
 import importlib
-import json
 import sys
 from pathlib import Path
 from typing import Any
 
+from survey_report import NotCarried, report
 from taubench_harness import base, find
 
 STOP = "###STOP###"
-
-
-class NotCarried(Exception):
-    pass
 
 
 def address(thing: Any) -> str:
@@ -109,18 +105,5 @@ def survey(domain: str) -> dict[str, Any]:
     return {"settings": shared, "tasks": tasks}
 
 
-def main() -> None:
-    out, sys.stdout = sys.stdout, sys.stderr  # the suite's code may print
-    try:
-        text = json.dumps(survey(sys.argv[1]))
-    except NotCarried as error:
-        text = json.dumps({"left": str(error)})
-    except ModuleNotFoundError as error:
-        text = json.dumps({"left": f"it needs the module {error.name}, which the sandbox lacks"})
-    except Exception as error:
-        text = json.dumps({"left": f"it does not load: {type(error).__name__}: {error}"})
-    out.write(text)
-
-
 if __name__ == "__main__":
-    main()
+    report(survey)

@@ -1,0 +1,31 @@
+"""Prints a survey's findings as JSON, or why its domain is left."""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from typing import Any
+
+
+class NotCarried(Exception):
+    """Says why a domain cannot be carried."""
+
+
+def why_left(error: Exception) -> str:
+    if isinstance(error, NotCarried):
+        return str(error)
+    if isinstance(error, ModuleNotFoundError):
+        return f"it needs the module {error.name}, which the sandbox lacks"
+    if isinstance(error, FileNotFoundError) and error.filename:
+        return f"its file {os.path.relpath(error.filename)} is missing"
+    return f"it does not load: {type(error).__name__}: {error}"
+
+
+def report(survey: Callable[..., dict[str, Any]]) -> None:
+    """Calls a survey with the script's arguments."""
+    out, sys.stdout = sys.stdout, sys.stderr  # the suite's code may print
+    try:
+        text = json.dumps(survey(*sys.argv[1:]))
+    except Exception as error:
+        text = json.dumps({"left": why_left(error)})
+    out.write(text)
