@@ -33,7 +33,11 @@ type report struct {
 }
 
 // Import finds every domain of the tau2 package under path.
-func Import(ctx context.Context, path string) (found importer.Found, err error) {
+func Import(ctx context.Context, path string) (importer.Found, error) {
+	return importOn(ctx, path, pack.PythonFull, python.Require)
+}
+
+func importOn(ctx context.Context, path, packName string, require func(context.Context, ...string) (python.Files, error)) (found importer.Found, err error) {
 	dir, err := checkout.Package(path, "tau2/environment/toolkit.py")
 	if err != nil {
 		return found, err
@@ -50,11 +54,11 @@ func Import(ctx context.Context, path string) (found importer.Found, err error) 
 	if err != nil {
 		return found, err
 	}
-	p, err := pack.Find(pack.PythonFull)
+	p, err := pack.Find(packName)
 	if err != nil {
 		return found, err
 	}
-	packages, err := python.Require(ctx, requirements...)
+	packages, err := require(ctx, requirements...)
 	if err != nil {
 		return found, err
 	}
@@ -79,7 +83,7 @@ func Import(ctx context.Context, path string) (found importer.Found, err error) 
 		found.Environments = append(found.Environments, importer.Environment{
 			Name: domain, Title: "tau2 " + domain, State: []byte("{}"), Tasks: r.Tasks, Origin: origin,
 			Python: setter.Python{
-				Pack: pack.PythonFull, Packages: packages, Files: guest, Entry: "tau2_guest:Domain",
+				Pack: packName, Packages: packages, Files: guest, Entry: "tau2_guest:Domain",
 				CheckerFiles: survey.Own(adapters, "tau2_checker.py"), CheckerEntry: "tau2_checker",
 			},
 		})

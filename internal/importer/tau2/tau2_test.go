@@ -1,12 +1,15 @@
 package tau2_test
 
 import (
+	"context"
 	"path/filepath"
 	"slices"
 	"testing"
 
+	"github.com/orrery/orrery/internal/importer"
 	"github.com/orrery/orrery/internal/importer/importertest"
 	"github.com/orrery/orrery/internal/importer/tau2"
+	"github.com/orrery/orrery/internal/python"
 	"github.com/orrery/orrery/internal/testenv"
 	"github.com/orrery/orrery/internal/testpack"
 	"github.com/orrery/orrery/runtime/episode"
@@ -32,8 +35,21 @@ func TestPythonImport(t *testing.T) {
 		t.Skip("it needs the pack python-full, and pip: set ORRERY_LONG")
 	}
 	testpack.Need(t, "python-full")
+	checkImport(t, tau2.Import)
+}
+
+func TestPythonImportWithoutPydantic(t *testing.T) {
+	testpack.Need(t, "python")
+	checkImport(t, func(ctx context.Context, path string) (importer.Found, error) {
+		return tau2.ImportOn(ctx, path, "python", func(context.Context, ...string) (python.Files, error) {
+			return python.ReadFolder(importertest.Unpack(t, "testdata/libraries.txtar"), nil)
+		})
+	})
+}
+
+func checkImport(t *testing.T, read func(context.Context, string) (importer.Found, error)) {
 	t.Setenv("TAU2_DATA_DIR", "")
-	found := testenv.Must(tau2.Import(t.Context(), importertest.Unpack(t, "testdata/suite.txtar")))(t)
+	found := testenv.Must(read(t.Context(), importertest.Unpack(t, "testdata/suite.txtar")))(t)
 	importertest.WantLines(t, found.Left,
 		"bare: its file data/tau2/domains/bare/db.json is missing", "phone: its user has tools", "search: it needs the module numpy")
 	if len(found.Environments) != 1 {
