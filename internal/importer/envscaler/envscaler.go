@@ -65,8 +65,10 @@ func carry(ctx context.Context, p *pack.Pack, e *importer.Environment, env envir
 		e.Origin.NotCarried = []string{fmt.Sprintf("%d of %d scenarios have no check functions, and are left out", unchecked, len(all))}
 	}
 	class := scenarios[0].Class
-	if slices.ContainsFunc(scenarios, func(s scenario) bool { return s.Class != class }) {
-		return "its scenarios name more than one class", nil
+	for _, s := range scenarios {
+		if s.Class != class {
+			return fmt.Sprintf("its scenarios differ in env_class_name: %.80q and %.80q", class, s.Class), nil
+		}
 	}
 	guest := survey.Own(adapters, "envscaler_state.py", "envscaler_guest.py")
 	guest["dynamic_env.py"] = []byte(env.Code)

@@ -24,8 +24,10 @@ func write(t *testing.T, dir, name string, v any) {
 
 func environment(code string) object {
 	var tools []object
+	// Upstream gives a parameter that is Optional[Any] the type null.
+	parameters := json.RawMessage(`{"type": "object", "properties": {"name": {"type": ["null"]}, "all": {"type": "array", "items": {"type": ["null"]}}}}`)
 	for _, name := range []string{"look", "order", "tag", "unwritten"} {
-		tools = append(tools, object{"type": "function", "function": object{"name": name, "description": "A tool.", "parameters": object{"type": "object"}}})
+		tools = append(tools, object{"type": "function", "function": object{"name": name, "description": "A tool.", "parameters": parameters}})
 	}
 	return object{"env_class_code": code, "environment_introduction": "A shop.", "constraints_rules": []string{"Be fair."}, "tools": tools}
 }

@@ -93,6 +93,12 @@ def schemas(schema: Any, root: Schema, within: tuple[str, ...] = ()) -> tuple[Sc
     return shown, enforced
 
 
+def inner(schema: Any, root: Schema, within: tuple[str, ...]) -> tuple[Schema, Schema]:
+    """Return `schemas` of a member or an item, which may not be shown with the type null."""
+    shown, enforced = schemas(schema, root, within)
+    return say(shown | {"type": "string"}, "Its type is null.") if shown["type"] == "null" else shown, enforced
+
+
 def either(options: list[tuple[Schema, Schema]], alike: bool = False) -> tuple[Schema, Schema]:
     real = [option for option in options if option[0]["type"] != "null"]
     if not real:
@@ -125,7 +131,7 @@ def single(schema: Schema, root: Schema, within: tuple[str, ...]) -> tuple[Schem
     if kind == "array" or (kind is None and "items" in schema):
         parts = schema.get("prefixItems") or schema.get("items")
         item = {"anyOf": parts} if isinstance(parts, list) else parts
-        shown, enforced = schemas((item or {}) | ({"enum": values} if values else {}), root, within)
+        shown, enforced = inner((item or {}) | ({"enum": values} if values else {}), root, within)
         return {"type": "array", "items": shown}, {"type": "array", "items": enforced}
     if kind == "object" or (kind is None and "properties" in schema):
         return record(schema, root, within)
@@ -137,7 +143,7 @@ def single(schema: Schema, root: Schema, within: tuple[str, ...]) -> tuple[Schem
 def record(schema: Schema, root: Schema, within: tuple[str, ...]) -> tuple[Schema, Schema]:
     shown: Schema = {"type": "object"}
     enforced: Schema = {"type": "object"}
-    members = {key: schemas(member, root, within) for key, member in (schema.get("properties") or {}).items()}
+    members = {key: inner(member, root, within) for key, member in (schema.get("properties") or {}).items()}
     others = schema.get("additionalProperties", not members)
     if members:
         required = [key for key in schema.get("required", ()) if key in members and not members[key][1].get("nullable")]
@@ -147,7 +153,7 @@ def record(schema: Schema, root: Schema, within: tuple[str, ...]) -> tuple[Schem
         if unnamed := {key: member[0] for key, member in members.items() if key not in named}:
             shown = say(shown, f"It also has {json.dumps(unnamed, ensure_ascii=False)}.")
     if isinstance(others, dict) and others:
-        shown["additionalProperties"], enforced["additionalProperties"] = schemas(others, root, within)
+        shown["additionalProperties"], enforced["additionalProperties"] = inner(others, root, within)
     elif others is not False:
         enforced["additionalProperties"] = True
     else:

@@ -151,7 +151,7 @@ def serve(tool: Tool, method: bool, taken: Collection[str]) -> tuple[dict[str, A
     return {
         "name": _portable.name(own, _portable.RESERVED_TOOLS, "_tool", taken),
         "kind": "decision",
-        "description": description or inspect.getdoc(function) or own.replace("_", " ").capitalize() + ".",
+        "description": description or inspect.getdoc(function) or own.replace("_", " ").strip().capitalize() + ".",
         "parameters": shown,
         "mapped": {"name": own, "arguments": renamed, "accepts": enforced if tool.checked else {"type": "object"}},
     }, call
