@@ -15,7 +15,8 @@ type LLMOptions struct {
 	// Attempts bounds the replies for one bundle; zero means 3. Concurrency bounds
 	// the requests under way; zero means 4.
 	Attempts, Concurrency int
-	// InputPrice and OutputPrice are for a million tokens, in any one currency.
+	// InputPrice and OutputPrice are for a million tokens, in any one currency. If set, they
+	// replace those in Model.Prices.
 	InputPrice, OutputPrice float64
 	// MaxCost, if set, caps what all runs into the folder spend together. Each shard has its own.
 	MaxCost float64
@@ -32,7 +33,6 @@ func generateWithLLM(ctx context.Context, o GenerateOptions) (Summary, error) {
 		return Summary{}, err
 	}
 	s, err := generate(ctx, o, setter.Job())
-	usage, cost := setter.Spent()
-	s.InputTokens, s.OutputTokens, s.Cost = int64(usage.Prompt), int64(usage.Completion), cost
+	s.InputTokens, s.OutputTokens, s.Cost = setter.Spent()
 	return s, err
 }

@@ -217,3 +217,14 @@ func TestBuildTakesAWholeReply(t *testing.T) {
 		t.Errorf("got %v; want line 5 of the reply", err)
 	}
 }
+
+func TestLLMReplyThatIsWithheldCostsOneAttempt(t *testing.T) {
+	server := chattest.Script(t, chattest.Response{Finish: "content_filter"}, chattest.Response{Finish: "insufficient_system_resource"}, inBlock(goodGuest(t)))
+	o := llmRun(t, server, 1)
+	if s := testenv.Must(setter.Generate(t.Context(), o))(t); s.Admitted != 1 || s.Cost != 0.006 {
+		t.Fatalf("got %+v", s)
+	}
+	if p := testenv.Must(bundle.Open(filepath.Join(o.Out, "stopping-0001.orrery")))(t).Provenance; p.Attempts != 2 {
+		t.Errorf("the provenance is %+v", p)
+	}
+}

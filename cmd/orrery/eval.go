@@ -58,9 +58,13 @@ func evaluationFlags(cmd *cobra.Command, tasks int) *evaluation {
 	return e
 }
 
+func (e *evaluation) seat(o *rollout.Options) error {
+	return e.choice.seat(o, filepath.Join(e.options.Out, "spending"))
+}
+
 // run plays the conditions that prepare returns, once the player is known to be sound.
 func (e *evaluation) run(cmd *cobra.Command, prepare func() ([]eval.Condition, error)) (err error) {
-	if err = e.choice.seat(&e.options); err != nil {
+	if err = e.seat(&e.options); err != nil {
 		return err
 	}
 	conditions, err := prepare()
@@ -72,11 +76,12 @@ func (e *evaluation) run(cmd *cobra.Command, prepare func() ([]eval.Condition, e
 	e.options.Progress = func(int, int) { played++; show(played, -1) }
 	rows, err := eval.Run(cmd.Context(), conditions, e.options)
 	if finish(); err != nil {
-		return err
+		return atCap(err)
 	}
 	if *e.asJSON {
 		return printJSON(cmd, rows)
 	}
+	defer e.choice.purse.print()
 	if err := printEvaluation(cmd, rows); err != nil || !e.passes {
 		return err
 	}
@@ -166,7 +171,10 @@ func memoryCommand() *cobra.Command {
 		for _, name := range []string{"with", "without"} {
 			o := e.options
 			o.Bundles, o.Out, e.choice.agent.Memory = args[0], filepath.Join(o.Out, name+".jsonl"), name == "with"
-			if _, err := playRun(cmd, o, e.choice, fmt.Sprintf("playing %s memory", name)); err != nil {
+			if err := e.seat(&o); err != nil {
+				return err
+			}
+			if _, err := playRun(cmd, o, fmt.Sprintf("playing %s memory", name)); err != nil {
 				return err
 			}
 			paths = append(paths, o.Out)
@@ -178,6 +186,7 @@ func memoryCommand() *cobra.Command {
 		if *e.asJSON {
 			return printJSON(cmd, regrets)
 		}
+		defer e.choice.purse.print()
 		return printRegrets(cmd, regrets)
 	}
 	return cmd

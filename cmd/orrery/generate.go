@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/orrery/orrery/internal/spend"
 	"github.com/orrery/orrery/setter"
 )
 
@@ -60,7 +61,7 @@ func generateCommand() *cobra.Command {
 			printGenerated(cmd, o.Out, s)
 		}
 		if s.Admitted < s.Asked {
-			return errors.Join(err, shortfall(o.Out, s, o.LLM != nil && o.LLM.MaxCost > 0))
+			return errors.Join(err, shortfall(o.Out, s))
 		}
 		return err
 	}
@@ -84,20 +85,14 @@ func printGenerated(cmd *cobra.Command, out string, s setter.Summary) {
 		printf(cmd, " (%d from before)", s.Resumed)
 	}
 	printf(cmd, "\n")
-	if s.InputTokens+s.OutputTokens > 0 {
-		printf(cmd, "%d tokens in and %d out", s.InputTokens, s.OutputTokens)
-		if s.Cost > 0 {
-			printf(cmd, ", which cost %s", number(s.Cost))
-		}
-		printf(cmd, "\n")
-	}
+	printSpending(cmd, s.InputTokens, s.OutputTokens, s.Cost)
 }
 
-func shortfall(out string, s setter.Summary, capped bool) error {
+func shortfall(out string, s setter.Summary) error {
 	text := fmt.Sprintf("%d of %d were admitted", s.Admitted, s.Asked)
 	if s.Stopped != "" {
 		text += "; " + s.Stopped
-		if capped {
+		if strings.Contains(s.Stopped, spend.ErrCap.Error()) {
 			text += " (the cap is --max-cost)"
 		}
 	}

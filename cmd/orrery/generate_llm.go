@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -15,12 +14,10 @@ func setterFlags(cmd *cobra.Command) func() (*setter.LLMOptions, error) {
 	name := cmd.Flags().String("setter", "offline", "what writes the guests: offline or llm")
 	o := setter.LLMOptions{Attempts: 3, Concurrency: 4}
 	own := new(cobra.Command)
-	modelFlags(own, &o.Model)
+	paidModelFlags(own, &o.Model)
 	limitFlag(own, &o.Attempts, "attempts", "replies to ask of the model for each bundle, repairs included")
 	limitFlag(own, &o.Concurrency, "concurrency", "requests to the model at once")
-	own.Flags().Float64Var(&o.InputPrice, "input-price", 0, "the `PRICE` of a million tokens sent to the model")
-	own.Flags().Float64Var(&o.OutputPrice, "output-price", 0, "the `PRICE` of a million tokens that the model writes")
-	own.Flags().Float64Var(&o.MaxCost, "max-cost", 0, "the `AMOUNT` that all runs into the folder may spend; --max-tokens is then 16384 unless given")
+	checkCap := capFlag(own, &o.MaxCost)
 	cmd.Flags().AddFlagSet(own.Flags())
 	return func() (*setter.LLMOptions, error) {
 		switch {
@@ -28,9 +25,7 @@ func setterFlags(cmd *cobra.Command) func() (*setter.LLMOptions, error) {
 			return nil, refuseGiven(own, "is for a model; give --setter llm too")
 		case *name != "llm":
 			return nil, fmt.Errorf("there is no setter %q; use offline or llm", *name)
-		case o.MaxCost == 0 && cmd.Flags().Changed("max-cost"):
-			return nil, errors.New("--max-cost must be above 0; leave it out for no cap")
 		}
-		return &o, nil
+		return &o, checkCap()
 	}
 }

@@ -18,15 +18,20 @@ import (
 )
 
 // modelFlags adds the flags of every command that calls a model, and reads
-// OPENAI_BASE_URL and OPENAI_API_KEY. The key has no flag, which a process list would show.
+// OPENAI_BASE_URL and the key. The key has no flag, which a process list would show.
 func modelFlags(cmd *cobra.Command, settings *model.Settings) {
-	settings.BaseURL, settings.APIKey = os.Getenv("OPENAI_BASE_URL"), os.Getenv("OPENAI_API_KEY")
+	settings.BaseURL, settings.APIKey = os.Getenv("OPENAI_BASE_URL"), keyFor(model.Chat)
 	flags := cmd.Flags()
 	flags.StringVar(&settings.Name, "model", "", "the model, as its server names it")
 	flags.Var(parsed{"URL", "", func(text string) error {
 		settings.BaseURL = text
 		return nil
-	}}, "base-url", "an OpenAI-compatible server, such as http://127.0.0.1:8000/v1 (or OPENAI_BASE_URL; the key is OPENAI_API_KEY)")
+	}}, "base-url", "the model's server, such as http://127.0.0.1:8000/v1 (or OPENAI_BASE_URL; the key is OPENAI_API_KEY)")
+	flags.Var(parsed{"chat|responses|messages", "chat", func(text string) error {
+		settings.API = model.API(text)
+		settings.APIKey = keyFor(settings.API)
+		return nil
+	}}, "api", "the protocol: OpenAI's chat completions or responses, or Anthropic's messages, whose key is ANTHROPIC_API_KEY")
 	flags.IntVar(&settings.Retries, "retries", 5, "further tries of a request after a rate limit, server error or time-out")
 	flags.DurationVar(&settings.Timeout, "timeout", 10*time.Minute, "time allowed for each try of a request")
 	flags.Var(parsed{"T", "", func(text string) error {
@@ -44,34 +49,69 @@ func modelFlags(cmd *cobra.Command, settings *model.Settings) {
 	}}, "extra-body", `members to add to every request, such as '{"top_p": 0.9}'`)
 }
 
-// userFlags adds the model's flags again, each as --user-NAME. The function that it returns
-// gives the user, or nil if no model is named. Player is the model that plays, if any.
-func userFlags(cmd *cobra.Command, player *model.Settings) func() (episode.User, error) {
-	var settings model.Settings
-	own := new(cobra.Command)
-	modelFlags(own, &settings)
-	own.Flags().VisitAll(func(f *pflag.Flag) {
+func keyFor(api model.API) string {
+	if key := os.Getenv("ANTHROPIC_API_KEY"); api == model.Messages && key != "" {
+		return key
+	}
+	return os.Getenv("OPENAI_API_KEY")
+}
+
+// A userChoice is what the flags say of the model that plays the user.
+type userChoice struct {
+	own      *cobra.Command
+	settings model.Settings
+}
+
+// userFlags adds the user's flags to a command in which no model of Orrery's plays.
+func userFlags(cmd *cobra.Command) func() (episode.User, error) {
+	u := chooseUser(cmd, modelFlags)
+	return func() (episode.User, error) {
+		u.follow(model.Settings{BaseURL: os.Getenv("OPENAI_BASE_URL"), APIKey: keyFor(model.Chat)})
+		return u.user()
+	}
+}
+
+// chooseUser adds a model's flags again, each as --user-NAME.
+func chooseUser(cmd *cobra.Command, flags func(*cobra.Command, *model.Settings)) *userChoice {
+	u := &userChoice{own: new(cobra.Command)}
+	flags(u.own, &u.settings)
+	u.own.Flags().VisitAll(func(f *pflag.Flag) {
 		f.Name, f.Usage = "user-"+f.Name, "for the user model: "+f.Usage
 		cmd.Flags().AddFlag(f)
 	})
 	cmd.Flags().Lookup("user-model").Usage = "the model that plays the user, in tasks whose user is a brief"
 	cmd.Flags().Lookup("user-base-url").Usage = "the user model's server (default: the agent's, or OPENAI_BASE_URL); its key is ORRERY_USER_API_KEY"
-	return func() (episode.User, error) {
-		if settings.Name == "" {
-			return nil, refuseGiven(own, "goes with --user-model")
-		}
-		usual := os.Getenv("OPENAI_BASE_URL")
-		if player != nil {
-			usual = player.BaseURL
-		}
-		if !cmd.Flags().Changed("user-base-url") {
-			settings.BaseURL = usual
-		} else if usual != "" && settings.BaseURL != usual {
-			settings.APIKey = "" // it is another server's secret
-		}
-		settings.APIKey = cmp.Or(os.Getenv("ORRERY_USER_API_KEY"), settings.APIKey)
-		return agent.NewUser(settings)
+	cmd.Flags().Lookup("user-api").Usage = "the user model's protocol; on the agent's server, the agent's unless given"
+	return u
+}
+
+// follow fills in what was not given from the model that plays: on its server the user has its
+// API and key, and the same model has the same prices.
+func (u *userChoice) follow(player model.Settings) {
+	s, given := &u.settings, u.own.Flags().Changed
+	if !given("base-url") {
+		s.BaseURL = player.BaseURL
 	}
+	switch {
+	case s.BaseURL == player.BaseURL:
+		if s.API == "" {
+			s.API, s.APIKey = player.API, player.APIKey
+		}
+		if s.Name == player.Name {
+			s.Prices = cmp.Or(s.Prices, player.Prices)
+		}
+	case player.BaseURL != "" && (s.APIKey == player.APIKey || s.APIKey == keyFor(model.Chat)):
+		s.APIKey = "" // it is another server's secret
+	}
+	s.APIKey = cmp.Or(os.Getenv("ORRERY_USER_API_KEY"), s.APIKey)
+}
+
+// user is nil if no model is named.
+func (u *userChoice) user() (episode.User, error) {
+	if u.settings.Name == "" {
+		return nil, refuseGiven(u.own, "goes with --user-model")
+	}
+	return agent.NewUser(u.settings)
 }
 
 // refuseGiven names one of a group's flags that was given, if any was, and says why it cannot be.

@@ -54,7 +54,7 @@ func playCommand() *cobra.Command {
 	cmd.Flags().IntVar(&f.step, "step", 0, "take over after this many of its steps (default: all)")
 	forceFlag(cmd, &f.force)
 	episodeFlags(cmd, &f.options)
-	chooseUser := userFlags(cmd, nil)
+	chooseUser := userFlags(cmd)
 	for _, fixed := range []string{"seed", "state", "view", "task", "split"} {
 		cmd.MarkFlagsMutuallyExclusive("from", fixed)
 	}

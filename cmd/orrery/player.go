@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -9,7 +10,6 @@ import (
 
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/agent"
-	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/rollout"
 )
 
@@ -19,7 +19,8 @@ const policies = "oracle, online, blind, default, random, idle or llm"
 type playerChoice struct {
 	policy string
 	agent  agent.Options
-	user   func() (episode.User, error)
+	user   *userChoice
+	purse  *purse
 }
 
 func playerFlags(cmd *cobra.Command) *playerChoice {
@@ -27,8 +28,8 @@ func playerFlags(cmd *cobra.Command) *playerChoice {
 	a, flags := &p.agent, cmd.Flags()
 	a.Warn = func(warning string) { warn(cmd, warning) }
 	flags.StringVar(&p.policy, "policy", "", policies+" (default llm if there is a --model, else online; a task set has oracle, random, idle and llm)")
-	modelFlags(cmd, &a.Model)
-	p.user = userFlags(cmd, &a.Model)
+	paidModelFlags(cmd, &a.Model)
+	p.user, p.purse = chooseUser(cmd, paidModelFlags), purseFlags(cmd)
 	limitFlag(cmd, &a.Concurrency, "concurrency", "episodes that the model plays at once (default 16)")
 	limitFlag(cmd, &a.Turns, "max-turns", "replies of the model in an episode (default 1000)")
 	limitFlag(cmd, &a.Tokens, "max-episode-tokens", "tokens that the model may write in an episode")
@@ -51,11 +52,15 @@ func either(off, on string, set *bool) parsed {
 	}}
 }
 
-// seat sets the run's player and its user.
-func (p *playerChoice) seat(o *rollout.Options) (err error) {
+// seat sets the run's player and its user. What they cost is listed in the file at spending.
+func (p *playerChoice) seat(o *rollout.Options, spending string) (err error) {
 	o.Warn = p.agent.Warn
+	p.user.follow(p.agent.Model)
+	if err := cmp.Or(p.purse.payFor(&p.agent.Model, "", spending), p.purse.payFor(&p.user.settings, "user-", spending)); err != nil {
+		return err
+	}
 	if o.Player, err = p.player(); err == nil {
-		o.User, err = p.user()
+		o.User, err = p.user.user()
 	}
 	return err
 }

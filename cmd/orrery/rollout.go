@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orrery/orrery/internal/chat"
+	"github.com/orrery/orrery/internal/spend"
 	"github.com/orrery/orrery/runtime/rollout"
 )
 
@@ -35,12 +36,18 @@ func rolloutCommand() *cobra.Command {
 			return errors.New("--memory plays its episodes in sequence, so it cannot be sharded")
 		}
 		o.Bundles = args[0]
-		s, err := playRun(cmd, o, choice, "playing")
+		if err := choice.seat(&o, o.Out+".spending"); err != nil {
+			return err
+		}
+		s, err := playRun(cmd, o, "playing")
 		if err != nil {
 			return err
 		}
 		if *asJSON {
-			return errors.Join(printJSON(cmd, s), lostStates(o.Out, s))
+			return errors.Join(printJSON(cmd, struct {
+				rollout.Summary
+				Cost *float64 `json:"cost,omitempty"`
+			}{s, choice.purse.spent()}), lostStates(o.Out, s))
 		}
 		printf(cmd, "%s: %s", o.Out, summarise(s))
 		if s.Resumed > 0 {
@@ -50,6 +57,7 @@ func rolloutCommand() *cobra.Command {
 			printf(cmd, "; cumulative regret %.3f (`orrery eval memory` sets it beside a run without memory)", float64(s.Rewarded)*(1-s.MeanReward))
 		}
 		printf(cmd, "\n")
+		choice.purse.print()
 		return lostStates(o.Out, s)
 	}
 	return cmd
@@ -63,15 +71,12 @@ func lostStates(path string, s rollout.Summary) error {
 	return failure{fmt.Errorf(`%s: in %s the guest failed to give its final state; each trace has the cause as "fault"`, path, count(s.LostStates, "episode"))}
 }
 
-func playRun(cmd *cobra.Command, o rollout.Options, choice *playerChoice, doing string) (s rollout.Summary, err error) {
-	if err = choice.seat(&o); err != nil {
-		return s, err
-	}
+func playRun(cmd *cobra.Command, o rollout.Options, doing string) (s rollout.Summary, err error) {
 	show, finish := progress(cmd, doing)
 	defer finish()
 	o.Progress = show
-	if s, err = rollout.Run(cmd.Context(), o); errors.Is(err, chat.ErrOutage) {
-		err = fmt.Errorf("%w; %s kept, and the same command goes on from there", err, count(s.Episodes, "finished episode"))
+	if s, err = rollout.Run(cmd.Context(), o); errors.Is(err, chat.ErrOutage) || errors.Is(err, spend.ErrCap) {
+		err = fmt.Errorf("%w; %s kept, and the same command goes on from there", atCap(err), count(s.Episodes, "finished episode"))
 	}
 	return s, err
 }

@@ -112,7 +112,7 @@ func servingFlags(cmd *cobra.Command, o *serve.Options) func() (episode.User, er
 		return nil
 	}}, "reward", "the score clipped to 0 and 1, or the score itself, which still ranks poor attempts")
 	episodeFlags(cmd, &o.Sandbox)
-	return userFlags(cmd, nil)
+	return userFlags(cmd)
 }
 
 // logger writes JSON Lines to standard error.

@@ -3,21 +3,22 @@ package chat
 import (
 	"errors"
 	"fmt"
-	"net/http"
-	"regexp"
 	"strings"
-
-	"github.com/tidwall/gjson"
+	"time"
 )
 
 // The kinds of [Error], for errors.Is.
 var (
 	// ErrOutage is a failure that outlasted the retries, and says nothing of the model.
 	ErrOutage = errors.New("the model's server is unavailable")
-	// ErrRefused is a request that would fail again: a wrong key, model, URL or setting.
-	ErrRefused = errors.New("the model's server refused the request")
+	// ErrFiltered is a request or a reply that the server would not let pass. Nor does that judge the model's play.
+	ErrFiltered = errors.New("the server's content filter stopped the reply")
+	// ErrGarbled is the model's mistake: it kept writing what its server could not parse.
+	ErrGarbled = errors.New("the model's server could not parse what the model wrote")
 	// ErrTooLong is a request that a shorter conversation or reply would mend.
 	ErrTooLong = errors.New("the conversation does not fit the model's context")
+	// ErrRefused is a request that would fail again: a wrong key, model, URL or setting.
+	ErrRefused = errors.New("the model's server refused the request")
 )
 
 // An Error is a request that got no reply.
@@ -27,6 +28,9 @@ type Error struct {
 	Status   int // of HTTP, or 0
 	Tries    int
 	Detail   string
+
+	words string        // all that the server says of the cause
+	pause time.Duration // that the server asks for
 }
 
 func (e *Error) Unwrap() error { return e.Kind }
@@ -39,39 +43,7 @@ func (e *Error) Error() string {
 	if e.Tries > 1 {
 		facts += fmt.Sprintf(", %d tries", e.Tries)
 	}
-	advice := ""
-	switch e.Status {
-	case http.StatusUnauthorized:
-		advice = "; check OPENAI_API_KEY"
-	case http.StatusNotFound:
-		advice = "; check the model's name, and the base URL, which usually ends in /v1"
-	}
-	return fmt.Sprintf("%v (%s): %s%s", e.Kind, facts, e.Detail, advice)
-}
-
-// tooLong matches how OpenAI, vLLM, SGLang, llama.cpp, TGI, Anthropic and Gemini say it.
-var tooLong = regexp.MustCompile(`(?i)context[ _](length|size|window)|maximum model length|max_model_len|` +
-	`(prompt|input) is too long|exceeds the maximum (number of tokens|allowed length)|max_new_tokens. must be <=`)
-
-// failed makes the error for a status and the body that came with it.
-func failed(status int, body []byte) *Error {
-	e := &Error{Kind: ErrRefused, Status: status, Detail: string(body)}
-	for _, path := range []string{"error.message", "0.error.message", "error", "message", "detail"} {
-		if found := gjson.GetBytes(body, path); found.Type == gjson.String {
-			e.Detail = found.Str
-			break
-		}
-	}
-	switch {
-	case status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status == http.StatusConflict:
-		e.Kind = ErrOutage
-	case status >= 500:
-		// llama.cpp also says "context size exceeded" here, when other requests have filled its cache.
-		e.Kind = ErrOutage
-	case status == http.StatusRequestEntityTooLarge || tooLong.Match(body):
-		e.Kind = ErrTooLong
-	}
-	return e
+	return fmt.Sprintf("%v (%s): %s", e.Kind, facts, e.Detail)
 }
 
 // brief fits a server's words on a line.

@@ -1,8 +1,12 @@
 package chat
 
-import "encoding/json"
+import (
+	"encoding/json"
 
-// A Message is one turn of a conversation. Its JSON is the protocol's own, so a
+	"github.com/orrery/orrery/internal/spend"
+)
+
+// A Message is one turn of a conversation. Its JSON is that of chat completions, so a
 // stored conversation goes through a chat template as it is.
 type Message struct {
 	Role       string     `json:"role"`
@@ -10,6 +14,17 @@ type Message struct {
 	Reasoning  string     `json:"reasoning_content,omitempty"`
 	ToolCalls  []ToolCall `json:"tool_calls,omitempty"`
 	ToolCallID string     `json:"tool_call_id,omitempty"`
+	// Raw is a model's message in the parts that its API has, as it came but for [takeCall].
+	// It is what goes back to the server.
+	Raw []json.RawMessage `json:"-"`
+}
+
+func (m Message) size() int {
+	size := len(m.Content) + len(m.Reasoning)
+	for _, call := range m.ToolCalls {
+		size += len(call.Function.Name) + len(call.Function.Arguments)
+	}
+	return size
 }
 
 func System(text string) Message    { return Message{Role: "system", Content: text} }
@@ -21,7 +36,7 @@ func ToolResult(call ToolCall, text string) Message {
 	return Message{Role: "tool", Content: text, ToolCallID: call.ID}
 }
 
-// A ToolCall is a model's call of a tool. Its ID is set, and unique in its message.
+// A ToolCall is a model's call of a tool. Its ID is set, and unique in what is sent.
 type ToolCall struct {
 	ID       string   `json:"id"`
 	Type     string   `json:"type"`
@@ -46,29 +61,37 @@ type Tool struct {
 type Request struct {
 	Messages []Message
 	Tools    []Tool
-	// MaxTokens, if set, lowers the settings' bound for this reply.
+	// MaxTokens, if set, lowers the settings' bound for this reply. If the server refuses
+	// the request, it is sent again without.
 	MaxTokens int
+}
+
+// Estimate returns about how many tokens a request has.
+func Estimate(r Request) int {
+	size := 0
+	for _, t := range r.Tools {
+		size += len(t.Name) + len(t.Description) + len(t.Parameters)
+	}
+	for _, m := range r.Messages {
+		size += m.size()
+	}
+	return size / BytesPerToken
 }
 
 // A Reply is the model's message, with what the server says of it.
 type Reply struct {
-	Message Message `json:"message"`
-	// Finish is the server's finish reason: stop, tool_calls, length or another.
-	Finish string `json:"finish"`
-	Usage  Usage  `json:"usage"`
+	Message Message
+	// Finish is stop, tool_calls or length.
+	Finish string
+	// Crowded is set if the reply was cut off, and a shorter prompt would probably have left it room.
+	Crowded bool
+	// Usage is the server's count. Payment has an estimate if there is none.
+	Usage   Usage
+	Payment spend.Payment
 }
 
-// CutOff reports whether the reply ended at a token limit.
+// CutOff reports whether the reply ended at a token limit. It then has no calls.
 func (r Reply) CutOff() bool { return r.Finish == "length" }
 
-// Usage counts tokens. It is zero if the server gave no count.
-type Usage struct {
-	Prompt     int `json:"prompt_tokens"`
-	Completion int `json:"completion_tokens"`
-}
-
-// Add adds another count to this one.
-func (u *Usage) Add(v Usage) {
-	u.Prompt += v.Prompt
-	u.Completion += v.Completion
-}
+// Usage counts tokens.
+type Usage = spend.Usage

@@ -48,14 +48,14 @@ type Options struct {
 	// Memory carries notes, which the model rewrites, from each episode to the next.
 	Memory bool `json:",omitempty"`
 
-	// Warn, if set, is told once of a likely fault in the model's server.
+	// Warn, if set, is told once of each likely fault in the model's server.
 	Warn func(string) `json:"-"`
 }
 
 type agent struct {
 	Options
 	client *chat.Client
-	warned sync.Once
+	warned sync.Map
 	notes  string
 }
 
@@ -69,13 +69,14 @@ func New(o Options) (rollout.Player, error) {
 	case o.Rehearse == 0 && (o.Sequential || o.Sandbox):
 		return rollout.Player{}, setting.Error("a way to rehearse needs a number of attempts", "rehearse")
 	}
-	o.Turns = cmp.Or(o.Turns, defaultTurns)
+	o.Turns, o.Model = cmp.Or(o.Turns, defaultTurns), chat.Identity(o.Model)
 	client, err := chat.New(o.Model)
 	if err != nil {
 		return rollout.Player{}, err
 	}
 	settings, err := json.Marshal(o)
 	a := &agent{Options: o, client: client}
+	client.Warn = a.warn
 	player := rollout.Player{Policy: "llm", Settings: string(settings), Concurrency: cmp.Or(o.Concurrency, defaultConcurrency), Play: a.play}
 	if o.Memory {
 		player.Begin = a.recall
@@ -83,30 +84,37 @@ func New(o Options) (rollout.Player, error) {
 	return player, err
 }
 
-func (a *agent) play(ctx context.Context, ep *episode.Episode, seed uint64) (*trace.Trace, error) {
-	m := &talk.Model{Client: a.client, Turns: a.Turns, Tokens: a.Tokens, Context: a.Context}
+func (a *agent) warn(text string) {
+	if _, told := a.warned.LoadOrStore(text, true); !told && a.Warn != nil {
+		a.Warn(text)
+	}
+}
+
+// converse rehearses, if it is to, and plays. With an error it returns the conversation as far as it got.
+func (a *agent) converse(ctx context.Context, m *talk.Model, ep *episode.Episode, seed uint64) (c *talk.Conversation, rehearsal *trace.Rehearsal, err error) {
 	advice := advise("Your notes from earlier environments, which may differ from this one", a.notes)
-	var rehearsal *trace.Rehearsal
-	var err error
 	if a.Rehearse > 0 {
 		if rehearsal, err = a.rehearse(ctx, m, ep, advice, seed); err != nil {
-			return nil, err
+			return m.Begin(ep, advice), nil, err
 		}
 		advice += advise("What you concluded from rehearsing this task, in which hidden values were not the real ones", rehearsal.Memory)
 	}
-	c := m.Begin(ep, advice)
-	if a.RehearseAll {
+	if c = m.Begin(ep, advice); a.RehearseAll {
 		rehearsal, err = rehearseAll(ctx, c, ep)
-	} else {
-		err = c.PlayIn(ctx, ep)
+		return c, rehearsal, err
 	}
-	if err != nil {
+	return c, rehearsal, c.PlayIn(ctx, ep)
+}
+
+func (a *agent) play(ctx context.Context, ep *episode.Episode, seed uint64) (*trace.Trace, error) {
+	m := &talk.Model{Client: a.client, Turns: a.Turns, Tokens: a.Tokens, Context: a.Context, Warn: a.warn}
+	c, rehearsal, err := a.converse(ctx, m, ep, seed)
+	if errors.Is(err, chat.ErrFiltered) {
+		a.warn("a content filter stopped a reply; such an episode is cut off, and has no reward")
+		c.Stop = talk.ContentFilter
+		ep.CutOff(c.Stop)
+	} else if err != nil {
 		return nil, err
-	}
-	if c.Stop == talk.CallAsText && a.Warn != nil {
-		a.warned.Do(func() {
-			a.Warn("the model wrote a tool call as plain text, which ends its episode; its server's tool parser is probably wrong or off")
-		})
 	}
 	t, err := ep.Trace(ctx)
 	if err != nil {

@@ -39,10 +39,16 @@ func take(items ...int) (r chattest.Response) {
 // plan describes a run of a model on the small task, with the given hidden profits.
 func plan(t *testing.T, server *chattest.Server, profits string, o agent.Options) rollout.Options {
 	t.Helper()
+	o.Model = server.Settings()
+	return planWith(t, profits, o)
+}
+
+func planWith(t *testing.T, profits string, o agent.Options) rollout.Options {
+	t.Helper()
 	dir := t.TempDir()
 	c := testbundle.Unruly(t)
 	c.Task = fmt.Appendf(nil, small, profits)
-	o.Model, o.Concurrency = server.Settings(), max(o.Concurrency, 1)
+	o.Concurrency = max(o.Concurrency, 1)
 	return rollout.Options{Bundles: testbundle.Write(t, dir, "small", c), Out: filepath.Join(dir, "out.jsonl"), Player: testenv.Must(agent.New(o))(t)}
 }
 

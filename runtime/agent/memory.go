@@ -3,9 +3,11 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
+	"github.com/orrery/orrery/internal/chat"
 	"github.com/orrery/orrery/runtime/internal/talk"
 	"github.com/orrery/orrery/runtime/trace"
 )
@@ -28,7 +30,7 @@ func (a *agent) remember(ctx context.Context, c *talk.Conversation, t *trace.Tra
 		question = fmt.Sprintf("Your reward was %.2f, on a scale from 0 to 1. %s", *t.Reward, question)
 	}
 	notes, err := c.Reflect(ctx, question)
-	if err != nil {
+	if err != nil && !errors.Is(err, chat.ErrFiltered) {
 		return err
 	}
 	a.notes = cmp.Or(shorten(notes), a.notes)

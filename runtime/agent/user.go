@@ -52,8 +52,8 @@ func (u *user) Answer(ctx context.Context, brief string, said []string) (episode
 	reply, err := u.client.Complete(ctx, chat.Request{Messages: messages})
 	text, ends := strings.TrimSpace(reply.Message.Content), strings.Contains(reply.Message.Content, leave)
 	switch {
-	case errors.Is(err, chat.ErrTooLong):
-		// Wrapped, it would pass for the agent's own context, which ends an episode with a reward.
+	case errors.Is(err, chat.ErrTooLong) || errors.Is(err, chat.ErrGarbled):
+		// Wrapped, it would pass for the agent's own trouble, which ends an episode with a reward.
 		return episode.Answer{}, errors.New(err.Error())
 	case err != nil:
 		return episode.Answer{}, err

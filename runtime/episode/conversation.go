@@ -3,6 +3,7 @@ package episode
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -85,6 +86,9 @@ func (x talking) run(ctx context.Context, ep *Episode, r request) (ends bool, er
 	return a.Ends, nil
 }
 
+// errUnanswered spoils an episode's play, but not its record: the words were never a step.
+var errUnanswered = errors.New("the user's model failed")
+
 // ask gets the user's answer. A user whose script has run out, or who has none, leaves.
 func (ep *Episode) ask(ctx context.Context, words string) (*answer, error) {
 	switch u := cmp.Or(ep.opening.user, new(taskset.User)); {
@@ -104,7 +108,7 @@ func (ep *Episode) ask(ctx context.Context, words string) (*answer, error) {
 	a, err := ep.user.Answer(ctx, ep.opening.user.Brief, append(said, words))
 	if err != nil {
 		// Play that went on from here would be scored for what the agent never heard.
-		ep.broken = fmt.Errorf("the user's model failed: %w", err)
+		ep.broken = fmt.Errorf("%w: %w", errUnanswered, err)
 		return nil, ep.broken
 	}
 	a.Text = strings.ToValidUTF8(a.Text[:min(len(a.Text), int(ep.env.limits.Output))], "")

@@ -3,6 +3,7 @@ package episode
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/orrery/orrery/runtime/trace"
 	"github.com/orrery/orrery/sandbox"
@@ -11,6 +12,9 @@ import (
 // CutOff ends an open episode for a reason of the host's own, such as "shutdown". That says
 // nothing of the agent, so the episode has no reward and no final state.
 func (ep *Episode) CutOff(cause string) {
+	if errors.Is(ep.broken, errUnanswered) {
+		ep.broken = nil
+	}
 	if !ep.Done() {
 		ep.end, ep.cause = trace.CutOff, cause
 	}

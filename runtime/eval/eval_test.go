@@ -3,6 +3,7 @@ package eval_test
 import (
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -71,6 +72,11 @@ func TestRegretAddsUpInTheOrderOfPlay(t *testing.T) {
 	got := testenv.Must(eval.Regrets(with, write("without", 3, 0.5, 1, 0.25, 2, 0)))(t)
 	if want := "[{1 f 1 0.75} {2 f 1.25 1.75} {3 f 1.25 2.25}]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %s", got, want)
+	}
+	filtered := testenv.Write(t, filepath.Join(dir, "filtered"), string(testenv.Must(os.ReadFile(write("rest", 3, 0.5, 1, 0.25)))(t))+
+		`{"format":2,"bundle":"b","family":"f","task":2,"end":"cut_off"}`+"\n")
+	if got = testenv.Must(eval.Regrets(with, filtered))(t); fmt.Sprint(got) != "[{1 f 1 0.75} {3 f 1 1.25}]" {
+		t.Errorf("with the second task cut off, got %v", got)
 	}
 	_, err := eval.Regrets(with, write("other", 1, 0))
 	testenv.WantError(t, err, "in episode 2")

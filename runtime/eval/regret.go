@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/orrery/orrery/runtime/internal/stats"
+	"github.com/orrery/orrery/runtime/trace"
 )
 
 // A Regret is the reward that two runs have missed, summed up to one episode.
@@ -15,7 +16,7 @@ type Regret struct {
 }
 
 // Regrets follows a run with memory, in its order, beside the same run without.
-// An episode's regret is 1 less its reward.
+// An episode's regret is 1 less its reward. A task that was cut off in either run is left out.
 func Regrets(with, without string) ([]Regret, error) {
 	learning, err := stats.Read(with)
 	if err != nil {
@@ -27,11 +28,21 @@ func Regrets(with, without string) ([]Regret, error) {
 	}
 	key := func(s stats.Sample) string { return s.Bundle + s.Task }
 	_, twins := stats.Split(control, key)
+	played := map[string]bool{}
+	for t, err := range trace.Open(without) {
+		if err != nil {
+			return nil, err
+		}
+		played[t.Bundle+stats.Task(t)] = true
+	}
 	var sum Regret
 	var regrets []Regret
 	for i, s := range learning {
-		if twins[key(s)] == nil {
+		if !played[key(s)] {
 			return nil, fmt.Errorf("%s has no episode of the task that %s plays in episode %d", without, with, i+1)
+		}
+		if twins[key(s)] == nil {
+			continue
 		}
 		sum = Regret{i + 1, s.Family, sum.With + 1 - s.Reward, sum.Without + 1 - stats.Mean(twins[key(s)], stats.Reward)}
 		regrets = append(regrets, sum)

@@ -1,20 +1,20 @@
 # Rollouts and rehearsal. The scores are printed, and not judged.
-# MUST_CALL also empties the replies to requests with no tools, so the fidelity means nothing.
+# must_call also empties the replies to requests with no tools, so the fidelity means nothing.
 orrery generate --out envs --family stopping --count 1 --style commit=direct,lists=long,format=json
 
 rollout() {
-  orrery rollout envs --policy llm --model "$MODEL" --max-turns 2 --max-tokens 32 --temperature 0 \
+  orrery rollout envs --policy llm --model "$MODEL" --max-turns 2 --max-tokens 96 --temperature 0 \
     --concurrency 1 --timeout 30m --retries 0 "$@"
 }
 
-exits 0 rollout --out played.jsonl --extra-body "$MUST_CALL"
+exits 0 rollout --out played.jsonl --extra-body "$(must_call chat)"
 says '1 episode, [1-9][0-9]* steps?, mean reward'
 says '"tool_calls":\[\{"id":' played.jsonl
 
-exits 0 rollout --out rehearsed.jsonl --extra-body "$MUST_CALL" --rehearse 2
+exits 0 rollout --out rehearsed.jsonl --extra-body "$(must_call chat)" --rehearse 2
 says 'mean reward'
 
-exits 0 rollout --out imagined.jsonl --extra-body "$MUST_CALL" --rehearse-all
+exits 0 rollout --out imagined.jsonl --extra-body "$(must_call chat)" --rehearse-all
 says 'mean reward'
 exits 0 orrery fidelity imagined.jsonl --bundles envs
 

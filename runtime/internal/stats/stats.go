@@ -36,15 +36,20 @@ func Of(t *trace.Trace) (Sample, bool) {
 	if t.Reward == nil || t.Score == nil {
 		return Sample{}, false
 	}
-	sum := sha256.Sum256(append(jsontext.Canonical(t.Task), t.Base...))
 	s := Sample{
-		Family: Family(t), CheckerFault: t.Fault != "", Player: Player(t), Bundle: t.Bundle, View: t.View, Task: string(sum[:16]),
+		Family: Family(t), CheckerFault: t.Fault != "", Player: Player(t), Bundle: t.Bundle, View: t.View, Task: Task(t),
 		Reward: *t.Reward, Score: *t.Score, Steps: len(t.Steps), Faults: t.Faults, Tokens: t.Tokens.Input + t.Tokens.Output,
 	}
 	if t.Seed != nil {
 		s.Seed = *t.Seed
 	}
 	return s, true
+}
+
+// Task identifies an episode's task, whichever bundle played it.
+func Task(t *trace.Trace) string {
+	sum := sha256.Sum256(append(jsontext.Canonical(t.Task), t.Base...))
+	return string(sum[:16])
 }
 
 // Family names what an episode's figures are counted under.

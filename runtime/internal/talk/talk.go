@@ -4,25 +4,12 @@ package talk
 
 import (
 	"context"
-	"errors"
-	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/orrery/orrery/internal/chat"
 	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/trace"
-)
-
-// Why a model stopped before its episode ended.
-const (
-	NoCall     = "no_call"
-	CallAsText = "call_as_text"
-	CutOff     = "cut_off"
-	TurnLimit  = "turn_limit"
-	TokenLimit = "token_limit"
-	Context    = "context"
 )
 
 // The roles of a generation.
@@ -38,6 +25,8 @@ type Model struct {
 	// model writes in each, and Context what it is sent at once.
 	Turns, Tokens, Context int
 	Used                   trace.Tokens
+	// Warn is told of each sign of a fault in the server's set-up.
+	Warn func(string)
 }
 
 // A World answers the latest call of a conversation, and says whether play is over.
@@ -85,6 +74,8 @@ type Conversation struct {
 	// from is the oldest message, after the instruction, that is still sent.
 	from    int
 	written int
+	// sent is the latest request in the agent's role: its estimate, and the server's count.
+	sent struct{ estimate, counted int }
 	// say, if set, gives the user's answer to the model's words, and whether play is over.
 	say func(ctx context.Context, words string) (string, bool, error)
 }
@@ -110,10 +101,16 @@ func (c *Conversation) Play(ctx context.Context, world World) error {
 			return nil
 		}
 		reply, err := c.Generate(ctx, Act, func(from int) chat.Request {
-			return chat.Request{Messages: Window(c.Messages, from), Tools: c.Tools, MaxTokens: max(c.Model.Tokens-c.written, 0)}
+			return chat.Request{Messages: Window(c.Messages, from), Tools: c.Tools, MaxTokens: c.lastTokens()}
 		})
 		if err != nil {
-			return c.stopIfFull(err)
+			return c.stopFor(err)
+		}
+		if c.Model.Tokens > 0 && c.written > c.Model.Tokens {
+			// The cap would have cut this reply off.
+			reply.Message.ToolCalls = nil
+			c.Messages, c.Stop = append(c.Messages, reply.Message), TokenLimit
+			return nil
 		}
 		c.Messages = append(c.Messages, reply.Message)
 		if len(reply.Message.ToolCalls) == 0 {
@@ -126,7 +123,7 @@ func (c *Conversation) Play(ctx context.Context, world World) error {
 		for _, call := range reply.Message.ToolCalls {
 			result, done, err := world(ctx, c, call)
 			if err != nil {
-				return c.stopIfFull(err)
+				return c.stopFor(err)
 			}
 			c.Messages, over = append(c.Messages, chat.ToolResult(call, result)), over || done
 		}
@@ -142,7 +139,9 @@ func (c *Conversation) Play(ctx context.Context, world World) error {
 func (c *Conversation) speak(ctx context.Context, reply chat.Reply) (more bool, err error) {
 	words := reply.Message.Content
 	if why := c.whyNoCall(reply); why != NoCall || c.say == nil || strings.TrimSpace(words) == "" {
-		c.Stop = why
+		if c.Stop = why; why == CallAsText {
+			c.Model.Warn("the model wrote a tool call as plain text or in its reasoning, which ends its episode; its server's tool parser is probably wrong or off")
+		}
 		return false, nil
 	}
 	answer, done, err := c.say(ctx, words)
@@ -150,84 +149,4 @@ func (c *Conversation) speak(ctx context.Context, reply chat.Reply) (more bool, 
 		c.Messages = append(c.Messages, chat.User(answer))
 	}
 	return err == nil && !done, err
-}
-
-// stopIfFull makes a full context the model's own outcome, unless not even the
-// instruction fits: that says nothing of its play.
-func (c *Conversation) stopIfFull(err error) error {
-	if !errors.Is(err, chat.ErrTooLong) || len(c.Messages) == 1 {
-		return err
-	}
-	c.Stop = Context
-	return nil
-}
-
-// Generate asks for the conversation's next message. Request builds the prompt from
-// the turns that begin at a message; old turns are left out until it fits.
-func (c *Conversation) Generate(ctx context.Context, role string, request func(from int) chat.Request) (chat.Reply, error) {
-	reply, err := c.ask(ctx, request)
-	if err == nil {
-		c.written += reply.Usage.Completion
-		c.Generations = append(c.Generations, trace.Generation{Role: role, Message: len(c.Messages), From: c.from})
-	}
-	return reply, err
-}
-
-func (c *Conversation) ask(ctx context.Context, request func(from int) chat.Request) (chat.Reply, error) {
-	for {
-		r := request(c.from)
-		if c.Model.Context > 0 && estimate(r) > c.Model.Context && c.forget() {
-			continue
-		}
-		reply, err := c.Model.complete(ctx, r)
-		if !errors.Is(err, chat.ErrTooLong) || !c.forget() {
-			return reply, err
-		}
-	}
-}
-
-// Reflect asks the model a question about the conversation, which it is shown as text.
-// If the conversation cannot be made to fit, the answer is empty.
-func (c *Conversation) Reflect(ctx context.Context, question string) (string, error) {
-	reply, err := c.ask(ctx, func(from int) chat.Request {
-		return chat.Request{Messages: []chat.Message{chat.User(fmt.Sprintf(
-			"You were given this task:\n%s\n\nYou played as follows:\n%s\n%s", Quote(c.Messages[0].Content), Transcript(c.Messages, from), question))}}
-	})
-	if errors.Is(err, chat.ErrTooLong) {
-		return "", nil
-	}
-	return reply.Message.Content, err
-}
-
-// Ask asks the model a question on its own.
-func (m *Model) Ask(ctx context.Context, question string) (string, error) {
-	reply, err := m.complete(ctx, chat.Request{Messages: []chat.Message{chat.User(question)}})
-	return reply.Message.Content, err
-}
-
-func (m *Model) complete(ctx context.Context, r chat.Request) (chat.Reply, error) {
-	reply, err := m.Client.Complete(ctx, r)
-	m.Used.Input += int64(reply.Usage.Prompt)
-	m.Used.Output += int64(reply.Usage.Completion)
-	return reply, err
-}
-
-var (
-	// callMarks are how the common chat templates open a call.
-	callMarks = regexp.MustCompile(`<tool_call>|<function[=_]|\[TOOL_CALLS\]|<\|python_tag\|>|<\|tool_call|tool▁call|to=functions\.`)
-	callNames = regexp.MustCompile(`"(?:name|tool)"\s*:\s*"(\w+)"|^\s*\[?(\w+)\(`)
-)
-
-func (c *Conversation) whyNoCall(reply chat.Reply) string {
-	text := reply.Message.Content
-	named := slices.ContainsFunc(callNames.FindAllStringSubmatch(text, -1), func(m []string) bool {
-		return slices.ContainsFunc(c.Tools, func(t chat.Tool) bool { return t.Name == m[1]+m[2] })
-	})
-	switch {
-	case reply.CutOff():
-		return CutOff
-	case named || callMarks.MatchString(text):
-		return CallAsText
-	}
-	return NoCall
 }

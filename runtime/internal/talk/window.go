@@ -12,9 +12,6 @@ import (
 	"github.com/orrery/orrery/internal/schema"
 )
 
-// bytesPerToken is low, as it is for text full of numbers, so an estimate errs on the safe side.
-const bytesPerToken = 3
-
 const forgotten = "\n\n(Your earliest turns have been left out to save room. They took effect; the read tools show where things stand.)"
 
 // Window returns the messages as they are sent: the instruction, then those that begin at from.
@@ -24,7 +21,7 @@ func Window(messages []chat.Message, from int) []chat.Message {
 		sent[0].Content += forgotten
 	}
 	for i := range sent {
-		// Servers parse the arguments in a history, and refuse a request if they are not an object.
+		// Chat templates parse the arguments in a history, and fail if they are not an object.
 		sent[i].ToolCalls = slices.Clone(sent[i].ToolCalls)
 		for j := range sent[i].ToolCalls {
 			f := &sent[i].ToolCalls[j].Function
@@ -50,20 +47,6 @@ func (c *Conversation) forget() bool {
 	}
 	c.from = turns[len(turns)/2]
 	return true
-}
-
-func estimate(r chat.Request) int {
-	size := 0
-	for _, t := range r.Tools {
-		size += len(t.Name) + len(t.Description) + len(t.Parameters)
-	}
-	for _, m := range r.Messages {
-		size += len(m.Content) + len(m.Reasoning)
-		for _, call := range m.ToolCalls {
-			size += len(call.Function.Name) + len(call.Function.Arguments)
-		}
-	}
-	return size / bytesPerToken
 }
 
 // An Exchange is a call, with its result if it has one yet.

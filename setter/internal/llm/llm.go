@@ -8,14 +8,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
-
-	"github.com/tidwall/gjson"
 
 	"github.com/orrery/orrery/internal/chat"
 	"github.com/orrery/orrery/internal/jsontext"
-	"github.com/orrery/orrery/internal/setting"
+	"github.com/orrery/orrery/internal/spend"
 	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/runtime/model"
 	"github.com/orrery/orrery/setter/internal/job"
@@ -24,8 +21,6 @@ import (
 const (
 	defaultAttempts    = 3
 	defaultConcurrency = 4
-	// cappedTokens bounds a reply under a spending cap, if nothing else does.
-	cappedTokens = 16384
 	// mostReport bounds the characters of a verdict that go back to the model.
 	mostReport = 8000
 )
@@ -34,6 +29,8 @@ const (
 const (
 	noCode = "the reply held no fenced Go block with a package clause"
 	cutOff = "the reply was cut off at the token limit before the file ended"
+	// The server kept these replies to itself.
+	withheld = "the server's content filter stopped the reply, or it could not parse it"
 )
 
 // Options are those of setter.LLMOptions.
@@ -48,40 +45,28 @@ type Options struct {
 type Setter struct {
 	Options
 	client *chat.Client
-	ledger *ledger
 }
 
 // New checks the options, and reads what has been spent from the ledger's file. It sends nothing.
-func New(o Options, ledgerPath string) (*Setter, error) {
-	for _, amount := range []float64{o.InputPrice, o.OutputPrice, o.MaxCost} {
-		if !(amount >= 0) || math.IsInf(amount, 0) {
-			return nil, fmt.Errorf("a price or a spending cap is a number of at least 0, not %v", amount)
-		}
-	}
+func New(o Options, ledgerPath string) (_ *Setter, err error) {
 	if o.Attempts < 0 || o.Concurrency < 0 {
 		return nil, errors.New("attempts and concurrency cannot be negative")
 	}
 	o.Attempts, o.Concurrency = cmp.Or(o.Attempts, defaultAttempts), cmp.Or(o.Concurrency, defaultConcurrency)
-	if o.MaxCost > 0 {
-		o.Model.MaxTokens = cmp.Or(o.Model.MaxTokens, cappedTokens)
+	prices := &o.Model.Prices
+	prices.Input, prices.Output = cmp.Or(o.InputPrice, prices.Input), cmp.Or(o.OutputPrice, prices.Output)
+	if o.Model.Budget != nil {
+		return nil, errors.New("a setter keeps its own budget, in its folder; give it a cap instead")
 	}
-	client, err := chat.New(o.Model)
-	if err != nil {
+	if o.Model.Budget, err = spend.Open(ledgerPath, o.MaxCost); err != nil {
 		return nil, err
 	}
-	switch extra := gjson.ParseBytes(o.Model.ExtraBody); {
-	case o.MaxCost == 0:
-	case o.InputPrice+o.OutputPrice == 0:
-		return nil, setting.Error("a spending cap needs prices, of input and of output", "input-price", "output-price")
-	case extra.Get("max_tokens").Exists() || extra.Get("max_completion_tokens").Exists():
-		return nil, setting.Error("a spending cap must know the token limit; give it as a setting, not in the extra body", "max-tokens")
-	}
-	ledger, err := openLedger(ledgerPath, o.MaxCost)
-	return &Setter{o, client, ledger}, err
+	client, err := chat.New(o.Model)
+	return &Setter{o, client}, err
 }
 
-// Job returns the setter as a run takes it. The server, limits and prices are not
-// part of its settings, so a run may be resumed with others.
+// Job returns the setter as a run takes it. The server, API, limits and prices are
+// not part of its settings, so a run may be resumed with others.
 func (s *Setter) Job() job.Setter {
 	settings := model.Settings{Name: strings.TrimSpace(s.Model.Name), Temperature: s.Model.Temperature}
 	if jsontext.Valid(s.Model.ExtraBody) {
@@ -91,7 +76,7 @@ func (s *Setter) Job() job.Setter {
 }
 
 // Spent totals every reply that was ever received for the folder.
-func (s *Setter) Spent() (chat.Usage, float64) { return s.ledger.totals() }
+func (s *Setter) Spent() (input, output int64, cost float64) { return s.Model.Budget.Spent() }
 
 // write judges the replies in a job's notes again before it pays for another, so a
 // resumed job reaches the same point for nothing.
@@ -108,7 +93,7 @@ func (s *Setter) write(ctx context.Context, j job.Job, judge job.Judge) (bundle.
 	c := conversation{prompt: prompt}
 	for ; p.Attempts < max(s.Attempts, len(notes)); p.Attempts++ {
 		if p.Attempts < len(notes) {
-			err = s.ledger.record(notes[p.Attempts].payment)
+			err = notes[p.Attempts].record(s.Model.Budget)
 		} else {
 			notes, err = s.buy(ctx, j, c, notes)
 		}
@@ -116,9 +101,11 @@ func (s *Setter) write(ctx context.Context, j job.Job, judge job.Judge) (bundle.
 			return p, err
 		}
 		n := notes[p.Attempts]
-		p.InputTokens, p.OutputTokens, p.Cost = p.InputTokens+int64(n.Prompt), p.OutputTokens+int64(n.Completion), round(p.Cost+n.Cost)
+		p.InputTokens, p.OutputTokens, p.Cost = p.InputTokens+int64(n.Prompt), p.OutputTokens+int64(n.Completion), spend.Round(p.Cost+n.Cost)
 		code, found := FindCode(n.Text)
 		switch {
+		case n.Withheld:
+			c.slip = withheld
 		case n.CutOff && !code.Closed:
 			c.slip = cutOff
 		case !found:
@@ -141,39 +128,27 @@ func (s *Setter) write(ctx context.Context, j job.Job, judge job.Judge) (bundle.
 
 // buy gets one more reply, and has it on disk before anything else is done with it.
 func (s *Setter) buy(ctx context.Context, j job.Job, c conversation, notes []note) ([]note, error) {
-	messages := c.messages()
-	size := 0
-	for _, m := range messages {
-		size += len(m.Content)
-	}
-	release, err := s.ledger.reserve(ctx, s.cost(chat.Usage{Prompt: size + templateTokens, Completion: s.Model.MaxTokens}))
-	if err != nil {
-		return nil, err
-	}
-	defer release()
-	reply, err := s.client.Complete(ctx, chat.Request{Messages: messages})
+	request := chat.Request{Messages: c.messages()}
+	reply, err := s.client.Complete(ctx, request)
 	if errors.Is(err, chat.ErrTooLong) && c.draft != "" {
 		// There is no room for a repair, but there was for a first try.
-		size = len(c.prompt)
-		reply, err = s.client.Complete(ctx, chat.Request{Messages: []chat.Message{chat.User(c.prompt)}})
+		request.Messages = []chat.Message{chat.User(c.prompt)}
+		reply, err = s.client.Complete(ctx, request)
 	}
+	n := note{Payment: reply.Payment, Text: reply.Message.Content, CutOff: reply.CutOff()}
 	// A stop, unlike an error, lets the other jobs' replies arrive and be kept.
 	switch {
+	case errors.Is(err, chat.ErrFiltered) || errors.Is(err, chat.ErrGarbled):
+		n.Withheld = true
 	case errors.Is(err, chat.ErrTooLong):
-		return nil, fmt.Errorf("%w: %w; the prompt takes about %d tokens, besides those of the reply", job.ErrStopped, err, size/bytesPerToken)
+		return nil, fmt.Errorf("%w: %w; the prompt takes about %d tokens, besides those of the reply", job.ErrStopped, err, chat.Estimate(request))
 	case err != nil && ctx.Err() == nil:
 		return nil, fmt.Errorf("%w: %w", job.ErrStopped, err)
 	case err != nil:
 		return nil, err
 	}
-	n := note{newPayment(s.Model.Name, reply, size), reply.Message.Content, reply.CutOff()}
-	n.Cost = s.cost(n.Usage)
 	notes = append(notes, n)
-	return notes, errors.Join(writeNotes(j.Notes, notes), s.ledger.record(n.payment))
-}
-
-func (s *Setter) cost(u chat.Usage) float64 {
-	return round((float64(float64(u.Prompt)*s.InputPrice) + float64(float64(u.Completion)*s.OutputPrice)) / 1e6)
+	return notes, writeNotes(j.Notes, notes)
 }
 
 // A conversation holds only the latest draft, so it does not grow with the attempts.

@@ -7,15 +7,26 @@ import (
 	"io/fs"
 
 	"github.com/orrery/orrery/internal/files"
+	"github.com/orrery/orrery/internal/spend"
 )
 
 const recordLimit = 1 << 30
 
 // A note is a reply to a job that has not ended.
 type note struct {
-	payment
+	spend.Payment
 	Text   string `json:"text"`
 	CutOff bool   `json:"cut_off,omitempty"`
+	// Withheld is set if the server gave no reply, for what the model wrote.
+	Withheld bool `json:"withheld,omitempty"`
+}
+
+// record supplies the payment again, in case a killed run tore its line in the ledger.
+func (n note) record(l *spend.Ledger) error {
+	if n.ID == "" {
+		return nil
+	}
+	return spend.Record(l, n.Payment)
 }
 
 func readNotes(path string) (notes []note, err error) {

@@ -1,0 +1,91 @@
+package chat
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+
+	"github.com/tidwall/gjson"
+)
+
+// messages is Anthropic's Messages API. A message is a list of blocks.
+var messages = &api{
+	path: "/messages", version: "/v1", keyVariable: "ANTHROPIC_API_KEY", reserved: []string{"messages", "system"}, needsLimit: true,
+	sign: signMessages, encode: encodeMessages, decode: decodeMessages,
+}
+
+const keyHeader = "X-Api-Key"
+
+func signMessages(header http.Header, key string) {
+	header.Set("Anthropic-Version", "2023-06-01")
+	if key != "" {
+		header.Set(keyHeader, key)
+	}
+}
+
+func encodeMessages(r Request, d *dialect) object {
+	type turn struct {
+		Role    string `json:"role"`
+		Content []any  `json:"content"`
+	}
+	body := object{"max_tokens": r.MaxTokens}
+	var turns []turn
+	var ours []object
+	for _, m := range r.Messages {
+		role, blocks := m.Role, d.echo(m)
+		switch {
+		case role == "system":
+			body["system"] = m.Content
+			continue
+		case role == "tool":
+			role, ours = "user", append(ours, object{"type": "tool_result", "tool_use_id": m.ToolCallID, "content": m.Content})
+		case m.Raw == nil && blank(m.Content):
+			ours = append(ours, object{"type": "text", "text": "(nothing)"}) // a blank block is refused
+		case m.Raw == nil:
+			ours = append(ours, object{"type": "text", "text": m.Content})
+		}
+		if m.Raw == nil {
+			blocks = append(blocks, ours[len(ours)-1])
+		}
+		// The results of a reply's calls must come in one turn.
+		if len(turns) == 0 || turns[len(turns)-1].Role != role {
+			turns = append(turns, turn{Role: role})
+		}
+		last := &turns[len(turns)-1]
+		last.Content = append(last.Content, blocks...)
+	}
+	// The next turn reuses all of this, and the other episodes of a group reuse the tools and the instruction.
+	for i, block := range ours {
+		if !d.noCaching && (i == 0 || i == len(ours)-1) {
+			block["cache_control"] = object{"type": "ephemeral"}
+		}
+	}
+	body["messages"] = turns
+	var tools []any
+	for _, t := range r.Tools {
+		tools = append(tools, object{"name": t.Name, "description": t.Description, "input_schema": t.Parameters})
+		body["tools"] = tools
+	}
+	return body
+}
+
+func decodeMessages(body gjson.Result, ids callIDs) answer {
+	a, content := answer{finish: body.Get("stop_reason")}, body.Get("content")
+	if !content.IsArray() {
+		return a
+	}
+	a.Content, a.Reasoning, a.Raw = text(content), thinking(content), []json.RawMessage{}
+	for _, block := range content.Array() {
+		raw := json.RawMessage(block.Raw)
+		switch kind := block.Get("type").Str; {
+		case kind == "text" && blank(block.Get("text").Str):
+			continue
+		case kind == "tool_use":
+			a.ToolCalls = append(a.ToolCalls, takeCall(&raw, ids, callPaths{"id", "name", "input", "{}"}))
+		}
+		a.Raw = append(a.Raw, raw)
+	}
+	return a
+}
+
+func blank(text string) bool { return strings.TrimSpace(text) == "" }
