@@ -66,7 +66,7 @@ def marked(named: dict[str, Any]) -> list[tuple[Tool, bool]]:
         function = member.__func__ if isinstance(member, staticmethod) else member
         mark = getattr(function, "__tool__", None)
         if mark or not name.startswith("_"):
-            given = vars(mark or Tool(function)) | {"function": function}
+            given: dict[str, Any] = vars(mark or Tool(function)) | {"function": function}
             found[bool(mark)].append((Tool(**given | {"name": given["name"] or name}), function is member))
     return found[True] or found[False]
 

@@ -171,7 +171,7 @@ def union(options: list[Shape]) -> Shape:
 def sequence(kind: type, items: list[Shape], fixed: bool) -> Shape:
     build = SEQUENCES.get(kind, None if kind is list or inspect.isabstract(kind) else kind)
     if kind is tuple and fixed and items:
-        schema = {"type": "array", "prefixItems": [item.schema for item in items]}
+        schema: Schema = {"type": "array", "prefixItems": [item.schema for item in items]}
         schema |= {"minItems": len(items), "maxItems": len(items)}
         return Shape(schema, lambda v: tuple(read_as(item, x) for item, x in zip(items, v, strict=True)))
     item = items[0] if items else Shape({})

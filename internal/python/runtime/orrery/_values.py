@@ -16,7 +16,6 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Set
 from typing import Any
 
 
-
 def quick_encoder(default: Callable[[Any], Any]) -> Callable[[Any, int], Any]:
     return make_encoder(None, default, encode_basestring, None, ":", ",", False, False, False)
 
@@ -83,7 +82,7 @@ class Writer:
             return value.model_dump(mode="json", fallback=self.open)
         if isinstance(value, Mapping) or (kind.__name__ == "Row" and kind.__module__ == "sqlite3"):
             return dict(value)
-        if library and (kind.__str__ is not object.__str__ or kind is itertools.count):  # its text is its value
+        if library and (kind.__str__ is not vars(object)["__str__"] or kind is itertools.count):  # text is its value
             return str(value)
         if isinstance(value, Set) and not isinstance(value, type({}.keys()) | type({}.items())):
             return sorted(value, key=None if {type(item) for item in value} in ({int}, {str}) else self.write)
