@@ -67,7 +67,8 @@ def marked(named: dict[str, Any]) -> list[tuple[Tool, bool]]:
         mark = getattr(function, "__tool__", None)
         if mark or not name.startswith("_"):
             given: dict[str, Any] = vars(mark or Tool(function)) | {"function": function}
-            found[bool(mark)].append((Tool(**given | {"name": given["name"] or name}), function is member))
+            given["name"] = given["name"] or name
+            found[bool(mark)].append((Tool(**given), function is member))
     return found[True] or found[False]
 
 
