@@ -7,20 +7,22 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/orrery/orrery/internal/files"
 )
 
 // Walk visits the files under a folder in order of name. It passes over hidden folders other than
 // .venv, where a package may be installed.
-func Walk(dir string, visit func(path string) error) error {
-	dir, err := filepath.EvalSymlinks(dir)
+func Walk(given string, visit func(path string) error) error {
+	dir, err := filepath.EvalSymlinks(given)
 	if err == nil {
 		dir, err = filepath.Abs(dir)
 	}
 	if err != nil {
-		return err
+		return files.Named(given, err)
 	}
 	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
-		return fmt.Errorf("%s is not a folder", dir)
+		return fmt.Errorf("%s is not a folder", given)
 	}
 	return filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		switch {

@@ -62,7 +62,7 @@ func checkImport(t *testing.T, read func(context.Context, string) (importer.Foun
 	importertest.WantLines(t, desk.Origin.NotCarried,
 		"1 of 5 tasks need a model to judge their reward, and are left out: judged",
 		"1 of 5 tasks start in the middle of a conversation, and are left out: resumed",
-		"a judge's criteria for 1 of", "the prompts")
+		"a judge's criteria for 1 of", "the prompts", "upstream's limit")
 	var tasks []string
 	for _, task := range desk.Tasks {
 		tasks = append(tasks, task.ID+" "+task.Split+" "+task.User.Brief)

@@ -50,7 +50,7 @@ func Import(ctx context.Context, path string) (found importer.Found, err error) 
 	}
 	origin := checkout.Origin(filepath.Dir(dir), "tau_bench")
 	origin.Suite, origin.Source = "tau-bench", "https://github.com/sierra-research/tau-bench"
-	origin.NotCarried = []string{"the prompts of upstream's user model: each task has its brief, which --user-model plays"}
+	origin.NotCarried = []string{survey.UserPrompts, "the limit of 30 steps that upstream's agents keep: --max-calls sets one"}
 	for _, domain := range domains {
 		var r report
 		left, err := survey.Run(ctx, python.Script{Pack: p, Files: files, Main: "taubench_survey.py", Args: []string{domain}}, &r)

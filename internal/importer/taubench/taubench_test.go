@@ -25,7 +25,8 @@ func TestPythonImport(t *testing.T) {
 	testpack.Need(t, "python")
 	found := testenv.Must(taubench.Import(t.Context(), importertest.Unpack(t, "testdata/suite.txtar")))(t)
 	importertest.WantLines(t, found.Left,
-		"charts: it needs the module numpy", "graded: it has its own calculate_reward", "strict: it needs the module pydantic")
+		"charts: it needs the module numpy", "cut: it does not load: JSONDecodeError: Expecting value: line 1 column 2 (char 1), from tau_bench/envs/cut/env.py:2",
+		"graded: it has its own calculate_reward", "strict: it needs the module pydantic")
 	if len(found.Environments) != 1 {
 		t.Fatalf("got %d environments, want 1", len(found.Environments))
 	}

@@ -3,12 +3,21 @@
 import json
 import os
 import sys
+import traceback
 from collections.abc import Callable
 from typing import Any
 
 
 class NotCarried(Exception):
     """Says why a domain cannot be carried."""
+
+
+def place(error: Exception) -> str:
+    """Names the last line outside the libraries that led to an error. A syntax error names its own."""
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if f.filename.startswith("/app/")]
+    if isinstance(error, SyntaxError) or not frames:
+        return ""
+    return f", from {os.path.relpath(frames[-1].filename, '/app')}:{frames[-1].lineno}"
 
 
 def why_left(error: Exception) -> str:
@@ -18,7 +27,7 @@ def why_left(error: Exception) -> str:
         return f"it needs the module {error.name}, which the sandbox lacks"
     if isinstance(error, FileNotFoundError) and error.filename:
         return f"its file {os.path.relpath(error.filename)} is missing"
-    return f"it does not load: {type(error).__name__}: {error}"
+    return f"it does not load: {type(error).__name__}: {error}{place(error)}"
 
 
 def report(survey: Callable[..., dict[str, Any]]) -> None:
