@@ -21,6 +21,8 @@ type api struct {
 	reserved []string
 	// needsLimit is set if a request must bound its reply.
 	needsLimit bool
+	// hidesCuts is set if some servers give a normal reason for a reply that reached its limit.
+	hidesCuts bool
 	// sign, if set, adds headers besides the bearer token.
 	sign   func(header http.Header, key string)
 	encode func(Request, *dialect) object

@@ -10,7 +10,8 @@ import (
 // server, so reasoning comes and goes back encrypted.
 var responses = &api{
 	path: "/responses", keyVariable: "OPENAI_API_KEY", reserved: []string{"input", "background", "previous_response_id", "conversation"},
-	encode: encodeResponses, decode: decodeResponses,
+	hidesCuts: true, // llama.cpp says "completed"
+	encode:    encodeResponses, decode: decodeResponses,
 }
 
 // fewestTokens is the lowest limit that OpenAI takes here.

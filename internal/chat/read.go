@@ -35,7 +35,10 @@ func (c *Client) read(status int, body []byte, request Request) (Reply, *Error) 
 	if finish == "" && (calls || !a.finish.Exists()) {
 		finish = "stop"
 	}
-	reply.Finish = finishes[finish]
+	limit := c.limit(request)
+	if reply.Finish = finishes[finish]; c.api.hidesCuts && reply.Finish == "stop" && limit > 0 && reply.Usage.Completion == limit {
+		reply.Finish = "length"
+	}
 	switch cause := errorIn(all); {
 	case (reply.Finish == "" || a.Raw == nil) && cause.Raw != all.Raw:
 		// A gateway that has already sent its 200 reports a failure in the body.
@@ -60,7 +63,7 @@ func (c *Client) read(status int, body []byte, request Request) (Reply, *Error) 
 	case reply.Finish == full || reply.Finish == "length":
 		// A call may lack the end of its arguments, or the calls that were to go with it.
 		reply.Message.ToolCalls = nil
-		reply.Crowded, reply.Finish = reply.Finish == full || crowded(reply.Usage, c.limit(request)), "length"
+		reply.Crowded, reply.Finish = reply.Finish == full || crowded(reply.Usage, limit), "length"
 	}
 	return reply, nil
 }

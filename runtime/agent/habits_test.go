@@ -166,6 +166,7 @@ var habits = []habit{
 	{name: "a call in a reply that is cut off", odd: []string{finish, `"length"`, "usage.completion_tokens", "8000"}, want: quit("cut_off")},
 	{name: "a response that is cut off", api: model.Responses, want: quit("cut_off"),
 		odd: []string{"status", `"incomplete"`, "incomplete_details", `{"reason":"max_output_tokens"}`, "usage.output_tokens", "8000"}},
+	{name: "llama.cpp calls it completed", api: model.Responses, options: agent.Options{Model: model.Settings{MaxTokens: 96}}, odd: []string{"usage.output_tokens", "96"}, want: quit("cut_off")},
 	{name: "a message that is cut off", api: model.Messages, odd: []string{"stop_reason", `"max_tokens"`, "usage.output_tokens", "16384"}, want: quit("cut_off")},
 	{name: "a call left in the reasoning", odd: without(`"stop"`, message+".reasoning_content", `"<tool_call>{\"name\": \"take\"}</tool_call>"`), want: quit("call_as_text"), warns: "tool parser"},
 
