@@ -45,7 +45,9 @@ func TestRequireTakesPureWheelsAndRunsNothing(t *testing.T) {
 		}))(t))
 	}
 	ran := filepath.Join(dir, "ran")
-	source := filepath.Dir(testenv.Write(t, filepath.Join(dir, "source", "setup.py"), "open('"+ran+"', 'w')"))
+	// Its own build backend, so that pip needs nothing more to run it.
+	source := filepath.Dir(testenv.Write(t, filepath.Join(dir, "source", "backend.py"), "open('"+ran+"', 'w')"))
+	testenv.Write(t, filepath.Join(source, "pyproject.toml"), "[build-system]\nrequires = []\nbuild-backend = 'backend'\nbackend-path = ['.']\n")
 	wheel("top", "py3-none-any", "Requires-Dist: under\n")
 	wheel("under", "py3-none-any", "")
 	wheel("fast", "cp313-cp313-manylinux2014_x86_64", "")
@@ -60,6 +62,6 @@ func TestRequireTakesPureWheelsAndRunsNothing(t *testing.T) {
 		testenv.WantError(t, err, "no pure-Python wheels for "+name)
 	}
 	if _, err := os.Stat(ran); err == nil {
-		t.Error("a package's setup.py ran")
+		t.Error("a package's code ran")
 	}
 }
