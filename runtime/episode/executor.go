@@ -64,7 +64,7 @@ func (b *toolbox) serve(t *abi.Tool, offered bool) *toolbox {
 		b.index[t.OwnName()] = len(b.tools)
 	}
 	b.index[t.Name] = len(b.tools)
-	b.tools, b.served = append(b.tools, Tool{t.Name, t.Description, t.Parameters, string(t.Kind)}), append(b.served, t)
+	b.tools, b.served = append(b.tools, Tool{t.Name, t.Description, schema.WithProperties(t.Parameters), string(t.Kind)}), append(b.served, t)
 	if offered {
 		b.offered = len(b.tools)
 	}

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/orrery/orrery/internal/chat"
+	"github.com/orrery/orrery/internal/schema"
 	"github.com/orrery/orrery/internal/setting"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/episode"
@@ -114,6 +115,9 @@ func (r *run) rowOfTrace(ctx context.Context, t *trace.Trace, library func() (*e
 		messages, tools, err := conversationOf(t)
 		if err != nil {
 			return nil, err
+		}
+		for i := range tools {
+			tools[i].Parameters = schema.WithProperties(tools[i].Parameters) // an older trace has them as written
 		}
 		return &chatRow{templated(talk.Window(messages, 1)), chatTools(tools), of, t.Reward}, nil
 	}

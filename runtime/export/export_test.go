@@ -171,3 +171,16 @@ func TestARefusalLeavesNoFile(t *testing.T) {
 		}
 	}
 }
+
+func TestChatRowsMendAnOlderTracesSchemas(t *testing.T) {
+	o := threeTasks(t, "chat")
+	played := lines(t, play(t, o, mechanisms.Oracle, 1))[0].Raw
+	played = `{"messages":[{"role":"user","content":"Go."}],"tools":[{"name":"look","parameters":{"type":"object"}}],` + played[1:]
+	o = export.Options{Format: "chat", Path: filepath.Join(t.TempDir(), "old.jsonl"), Out: o.Out}
+	if err := os.WriteFile(o.Path, []byte(played), 0o666); err != nil {
+		t.Fatal(err)
+	}
+	if got := exported(t, o, 1)[0].Get("tools.0.function.parameters"); got.Get("properties").Raw != "{}" {
+		t.Errorf("the parameters are %s", got.Raw)
+	}
+}

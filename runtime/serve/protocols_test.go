@@ -10,6 +10,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/tidwall/gjson"
 
+	"github.com/orrery/orrery/internal/testbundle"
 	"github.com/orrery/orrery/internal/testenv"
 )
 
@@ -264,4 +265,37 @@ func TestAStopRecordsOpenEpisodes(t *testing.T) {
 			t.Errorf("recorded %s", text(traces))
 		}
 	})
+}
+
+func TestEveryListOfToolsGivesAnObjectProperties(t *testing.T) {
+	dir := t.TempDir()
+	testbundle.Write(t, dir, "a", testbundle.Source(t, `package main
+
+import "github.com/orrery/orrery/guest"
+
+type args struct {
+	Counts map[string]int `+"`json:\"counts\" doc:\"By item.\"`"+`
+}
+
+func init() {
+	guest.Start(func(struct{}) string { return "Count." })
+	guest.Tool("count", guest.Decision, "Count them.", func(a args) (int, error) { return len(a.Counts), nil })
+}
+
+func main() {}
+`, "{}", ""))
+	f := newFixture(t, Options{Bundles: dir})
+	started := f.ok("POST /v1/episodes", nil)
+	socket := f.dial("/ws")
+	socket.send(reset(object{}))
+	listed := testenv.Must(testenv.Must(f.connect("/mcp"))(t).ListTools(t.Context(), nil))(t)
+	for _, parameters := range []gjson.Result{
+		started.Get("tools.0.parameters"),
+		f.ok("GET /v1/bundles/a", nil).Get("tools.0.parameters"),
+		socket.send(step(object{"type": "list_tools"})).Get("data.observation.tools.0.input_schema"),
+		gjson.Parse(text(listed.Tools[0].InputSchema)),
+	} {
+		has(t, parameters, "properties.counts.properties", "{}", "properties.counts.additionalProperties.type", `"integer"`)
+	}
+	has(t, f.ok("POST "+pathOf(started)+"/call", call{"count", []byte(`{"counts":{"a":1,"b":2}}`)}).Result, "result", "2")
 }
