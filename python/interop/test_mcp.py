@@ -8,7 +8,7 @@ from mcp import Client, StdioServerParameters, stdio_client
 modes = pytest.mark.parametrize("mode", ["auto", "legacy"])
 
 
-def play(server, mode, solution):
+def play(server, mode, solution, reads_task=True):
     """Returns the outcome, which only the last result holds."""
 
     async def session():
@@ -17,6 +17,9 @@ def play(server, mode, solution):
             assert client.instructions == task.messages[0].content.text != ""
             names = {tool.name for tool in (await client.list_tools()).tools}
             assert names >= {tool for tool, _ in solution.calls}
+            assert ("orrery_read_task" in names) == reads_task
+            if reads_task:
+                assert (await client.call_tool("orrery_read_task")).content[0].text == client.instructions
             return [await client.call_tool(tool, arguments) for tool, arguments in solution.calls]
 
     *early, last = asyncio.run(session())
@@ -33,7 +36,7 @@ def test_http(url, solution, recorded, mode):
 @modes
 def test_http_on_a_trainers_episode(url, solution, mode):
     episode = httpx.post(f"{url}/v1/episodes", json={"bundle": solution.name, "seed": solution.seed}).json()["episode"]
-    outcome = play(f"{url}/mcp?episode={episode}", mode, solution)
+    outcome = play(f"{url}/mcp?episode={episode}", mode, solution, reads_task=False)
     assert outcome["reward"] == 1
     assert httpx.post(f"{url}/v1/episodes/{episode}/outcome").json() == outcome
 

@@ -61,3 +61,16 @@ func TestStdioRunsATurnsCallsInOrder(t *testing.T) {
 	_, err := MCP(t.Context(), Options{Bundles: dir}, episode.Setup{}, strings.NewReader(""), &out)
 	testenv.WantError(t, err, "holds 2 bundles")
 }
+
+func TestAToolGivesTheTaskAndIsNoStep(t *testing.T) {
+	f := newFixture(t, Options{})
+	attached := func() string { return "/mcp?episode=" + f.ok("POST /v1/episodes", nil).Get("episode").Str }
+	for address, offered := range map[string]bool{"/mcp": true, attached() + "&read_task=true": true, attached(): false} {
+		client := testenv.Must(f.connect(address))(t)
+		tools := testenv.Must(client.ListTools(t.Context(), nil))(t).Tools
+		equal(t, address+" lists it", tools[len(tools)-1].Name == "orrery_read_task", offered)
+		result := testenv.Must(client.CallTool(t.Context(), &mcp.CallToolParams{Name: "orrery_read_task"}))(t)
+		equal(t, address+" answers it", result.Content[0].(*mcp.TextContent).Text == "Take the best items.", offered)
+	}
+	equal(t, "steps", f.metric("orrery_call_seconds_count"), 1)
+}

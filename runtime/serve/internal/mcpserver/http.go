@@ -11,8 +11,8 @@ import (
 	"github.com/orrery/orrery/runtime/serve/internal/wire"
 )
 
-// episodeKey carries an episodeOf through the SDK's handler.
-type episodeKey struct{}
+// offerKey carries an offer through the SDK's handler.
+type offerKey struct{}
 
 // Handler serves streamable HTTP until ctx ends. Each session plays one episode of
 // what the address asks for. With ?episode=ID there are no sessions, and every
@@ -20,7 +20,7 @@ type episodeKey struct{}
 func Handler(ctx context.Context, s *store.Store, version string) http.Handler {
 	handler := func(stateless bool) http.Handler {
 		return mcp.NewStreamableHTTPHandler(func(r *http.Request) *mcp.Server {
-			return newServer(version, r.Context().Value(episodeKey{}).(episodeOf))
+			return newServer(version, r.Context().Value(offerKey{}).(offer))
 		}, &mcp.StreamableHTTPOptions{
 			Stateless: stateless, JSONResponse: true,
 			// A session outlasts its episode, so that the client learns of an expiry from its next call.
@@ -31,23 +31,24 @@ func Handler(ctx context.Context, s *store.Store, version string) http.Handler {
 	}
 	sessions, attached := handler(false), handler(true)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var get episodeOf
+		var o offer
 		var err error
 		next := sessions
 		if query := r.URL.Query(); query.Has("episode") {
 			var e *store.Episode
 			e, err = s.Episode(query.Get("episode"))
-			next, get = attached, only(e)
+			// That trainer has the instruction, and its prompt should not change unasked.
+			next, o = attached, offer{only(e), query.Get("read_task") == "true"}
 		} else {
 			var setup store.Setup
 			setup, err = wire.Addressed(r, "mcp")
-			get = (&session{server: ctx, store: s, setup: setup}).episode
+			o = offer{(&session{server: ctx, store: s, setup: setup}).episode, true}
 		}
 		if err != nil {
 			wire.Fail(w, err)
 			return
 		}
-		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), episodeKey{}, get)))
+		next.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), offerKey{}, o)))
 	})
 }
 

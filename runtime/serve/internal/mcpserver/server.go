@@ -25,9 +25,16 @@ const sessionless = "2026-07-28"
 // An episodeOf gives a session's episode, which it may have to start.
 type episodeOf func(mcp.Session) (*store.Episode, error)
 
+// An offer is what a client is served.
+type offer struct {
+	episode episodeOf
+	// readsTask adds taskTool to the episode's tools.
+	readsTask bool
+}
+
 // newServer makes the server of one episode. Tools are answered in middleware, since
 // the SDK would refuse an unknown name itself, and that call must count and be recorded.
-func newServer(version string, get episodeOf) *mcp.Server {
+func newServer(version string, o offer) *mcp.Server {
 	server := mcp.NewServer(&mcp.Implementation{Name: "orrery", Version: version}, &mcp.ServerOptions{
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}, Prompts: &mcp.PromptCapabilities{}},
 		// An instruction and its tools are one episode's.
@@ -43,11 +50,11 @@ func newServer(version string, get episodeOf) *mcp.Server {
 			var result mcp.Result
 			var err error
 			if call, ok := request.(*mcp.CallToolRequest); ok {
-				result, err = get.call(call)
+				result, err = o.call(call)
 			} else if result, err = next(ctx, method, request); err != nil {
 				return nil, err
 			} else {
-				err = get.complete(request.GetSession(), result)
+				err = o.complete(request.GetSession(), result)
 			}
 			if err != nil {
 				return nil, wire.RPCError(err)
@@ -59,7 +66,7 @@ func newServer(version string, get episodeOf) *mcp.Server {
 }
 
 // complete adds the episode's instruction or tools to the results that hold them.
-func (get episodeOf) complete(session mcp.Session, result mcp.Result) error {
+func (o offer) complete(session mcp.Session, result mcp.Result) error {
 	var fill func(store.Description)
 	switch r := result.(type) {
 	case *mcp.InitializeResult:
@@ -78,11 +85,14 @@ func (get episodeOf) complete(session mcp.Session, result mcp.Result) error {
 			for _, t := range d.Tools {
 				r.Tools = append(r.Tools, &mcp.Tool{Name: t.Name, Description: t.Description, InputSchema: t.Parameters})
 			}
+			if o.readsTask && !shadowed(d) {
+				r.Tools = append(r.Tools, taskTool)
+			}
 		}
 	default:
 		return nil
 	}
-	e, err := get(session)
+	e, err := o.episode(session)
 	if err != nil {
 		return err
 	}
@@ -91,10 +101,15 @@ func (get episodeOf) complete(session mcp.Session, result mcp.Result) error {
 	return err
 }
 
-func (get episodeOf) call(request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-	e, err := get(request.Session)
+func (o offer) call(request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	e, err := o.episode(request.Session)
 	if err != nil {
 		return nil, err
+	}
+	if o.readsTask && request.Params.Name == taskTool.Name {
+		if result, err := readTask(e); result != nil || err != nil {
+			return result, err
+		}
 	}
 	requestID, err := wire.Label(requestKey, gjson.ParseBytes(wire.Append(nil, request.Params.Meta[requestKey])))
 	if err != nil {
