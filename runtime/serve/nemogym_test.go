@@ -3,6 +3,8 @@ package serve
 import (
 	"strings"
 	"testing"
+
+	"github.com/orrery/orrery/runtime/trace"
 )
 
 func TestNoToolNameReachesAnotherRoute(t *testing.T) {
@@ -70,4 +72,54 @@ func TestGymWithoutASession(t *testing.T) {
 	f.fails("404 not_found", "POST /seed_session", object{"bundle": "absent"})
 	samples := `{"verify_responses": [{"reward": 1}, {"reward": 0}, {"reward": 1, "mask_sample": true}, {"reward": null}]}`
 	has(t, f.ok("POST /aggregate_metrics", samples), "key_metrics", `{"mean/reward":0.5}`)
+}
+
+func TestGymsPrefixReachesOnlyItsRoutes(t *testing.T) {
+	f := newFixture(t, Options{})
+	for _, prefix := range []string{"ng-rollout/3-0-a1/", "envs/knapsack/ng-rollout/3-0/"} {
+		g := &gym{fixture: f}
+		g.must(prefix+"seed_session", object{"seed": 7})
+		for _, c := range oracle(t, 7) {
+			g.must(prefix+c.Tool, string(c.Arguments))
+		}
+		has(t, g.must(prefix+"verify", verifyRequest), "reward", "1", "mask_sample", "false")
+		has(t, f.ok("POST /"+prefix+"aggregate_metrics", `{"verify_responses": [{"reward": 1}]}`), "key_metrics", `{"mean/reward":1}`)
+		for _, route := range []string{"v1/episodes", "reset", "mcp", "v1%2Fepisodes", "..%2F..%2Freset"} {
+			f.fails("404 not_found", "POST /"+prefix+route, object{})
+		}
+	}
+}
+
+func TestGymClosesASessionByItsID(t *testing.T) {
+	f := newFixture(t, Options{})
+	named := func(id string) object { return object{"resources_session_id": id} }
+	a, b := &gym{fixture: f}, &gym{fixture: f}
+	a.must("seed_session", named("a"))
+	b.must("seed_session", named("b"))
+	has(t, a.must("seed_session", named("a")), "resources_session_id", `"a"`)
+	f.ok("POST /v1/episodes", object{"request_id": "native"})
+
+	// A model that forges a close quits its own episode, whichever session it names.
+	b.must("close_session", named("a"))
+	has(t, b.must("verify", verifyRequest), "reward", "0", "mask_sample", "false")
+	f.ok("POST /close_session", named("native"))
+	equal(t, "open", f.metric("orrery_episodes_open"), 2)
+
+	for _, id := range []string{"a", "a", "never seeded"} {
+		has(t, f.ok("POST /close_session", named(id)), "resources_session_id", `"`+id+`"`)
+		f.fails("409 conflict", "POST /seed_session", named(id))
+	}
+	equal(t, "a late seeding with the cookie", a.must("seed_session", named("a")).status, 409)
+	equal(t, "started", f.metric("orrery_episodes_started_total"), 3)
+	has(t, a.must("verify", verifyRequest), "reward", "0", "mask_sample", "true", "failure_kind", `"cancelled"`)
+	f.ok("POST /close_session", named("old"), "Cookie", "orrery_session=FORGOTTEN.3")
+	f.fails("400 invalid", "POST /close_session", object{"resources_session_id": object{}})
+	equal(t, "the end", f.traces()[1].End, trace.CutOff)
+}
+
+func TestGymIsNeverSentANullReward(t *testing.T) {
+	g := &gym{fixture: newFixture(t, Options{})}
+	g.must("seed_session", object{"bundle": "plain/stockroom"})
+	r := g.must("verify", `{"response": {}, "reward": null}`)
+	has(t, r, "reward", "0", "mask_sample", "true", "failure_kind", `"orrery:no_reward"`, "orrery.reward", "null")
 }

@@ -30,14 +30,15 @@ func routes(ctx context.Context, s *store.Store, o *Options) http.Handler {
 	env.Handle("GET /health", constant(`{"status":"healthy"}`))
 	env.Handle("GET /openapi.json", constant(string(openAPI)))
 	openenv.Register(env, s, sockets, mcpserver.Handler(ctx, s, o.Version))
-	nemogym.Register(env, s)
+	gym := nemogym.New(s)
+	gym.Register(env)
 
 	root := http.NewServeMux()
 	root.Handle("GET /metrics", promhttp.HandlerFor(s.Metrics(), promhttp.HandlerOpts{}))
 	native.Register(root, s, sockets)
 	root.Handle("/envs/", underBundle(s, orFailure(env)))
 	root.Handle("/", orFailure(env))
-	return nemogym.KeepCookie(guard(s, o.Token, o.MaxBody, nemogym.Sessions(s, root)))
+	return nemogym.KeepCookie(guard(s, o.Token, o.MaxBody, gym.Sessions(root)))
 }
 
 func constant(text string) wire.Handler {
@@ -45,11 +46,14 @@ func constant(text string) wire.Handler {
 	return func(*http.Request) (any, error) { return body, nil }
 }
 
-// underBundle serves /envs/NAME/ROUTE as /ROUTE. A name may hold slashes, and a route does not.
+// underBundle serves /envs/NAME/ROUTE as /ROUTE. A name may hold slashes, and a route has none but in NeMo Gym's prefix.
 func underBundle(s *store.Store, env http.Handler) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		name, route := path.Split(strings.TrimPrefix(r.URL.Path, "/envs/"))
 		name = strings.TrimSuffix(name, "/")
+		if bundle, rollout, prefixed := strings.Cut(name, nemogym.Prefix); prefixed && !strings.Contains(rollout, "/") {
+			name, route = bundle, nemogym.Prefix[1:]+rollout+"/"+route
+		}
 		if _, err := s.Find(name); err != nil {
 			wire.Fail(w, err)
 			return

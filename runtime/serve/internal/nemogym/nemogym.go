@@ -15,6 +15,7 @@ import (
 	"strconv"
 	"strings"
 
+	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/tidwall/gjson"
 
 	"github.com/orrery/orrery/internal/jsontext"
@@ -27,30 +28,41 @@ import (
 // The cookie holds the episode's ID, a dot, and how many replies led up to it.
 const cookieName = "orrery_session"
 
-type server struct{ store *store.Store }
+// Prefix is what Gym puts before a route when it observes rollouts. A path that has it reaches
+// only Gym's routes, which the launcher relies on, since it adds the token to what it relays.
+const Prefix = "/ng-rollout/"
+
+// A Server is a resources server over a store.
+type Server struct {
+	store  *store.Store
+	closed *lru.Cache[uint64, struct{}]
+}
+
+// New returns the server of a store.
+func New(s *store.Store) *Server {
+	closed, _ := lru.New[uint64, struct{}](keptCloses) // it refuses only a size below 1
+	return &Server{s, closed}
+}
 
 // Register adds the routes that come with no session.
-func Register(mux *http.ServeMux, s *store.Store) {
-	srv := server{s}
-	mux.HandleFunc("POST /seed_session", srv.seed)
-	mux.Handle("POST /aggregate_metrics", wire.Handler(aggregate))
-	mux.Handle("POST /close_session", wire.Handler(func(r *http.Request) (any, error) {
-		// Gym closes a session whose seeding failed, too.
-		body, err := wire.Read(r)
-		return sessionOf(body), err
-	}))
-	mux.Handle("GET /reverify_mode", wire.Handler(func(*http.Request) (any, error) { return "unsupported", nil }))
+func (srv *Server) Register(mux *http.ServeMux) {
+	for _, prefix := range []string{"/", Prefix + "{rollout}/"} {
+		mux.HandleFunc("POST "+prefix+"seed_session", srv.seed)
+		mux.Handle("POST "+prefix+"close_session", wire.Handler(srv.close))
+		mux.Handle("POST "+prefix+"aggregate_metrics", wire.Handler(aggregate))
+		mux.Handle("GET "+prefix+"reverify_mode", wire.Handler(func(*http.Request) (any, error) { return "unsupported", nil }))
+	}
 }
 
 // Sessions answers every POST that carries a session's cookie, and passes on the rest.
-func Sessions(s *store.Store, rest http.Handler) http.Handler {
+func (srv *Server) Sessions(rest http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		id, turn, ok := readCookie(r)
 		if !ok {
 			rest.ServeHTTP(w, r)
 			return
 		}
-		reply, err := server{s}.inSession(r, id, turn)
+		reply, err := srv.inSession(r, id, turn)
 		wire.Answer(w, reply, err)
 	})
 }
@@ -80,64 +92,36 @@ func setCookie(w http.ResponseWriter, id string, turn int) {
 	http.SetCookie(w, &http.Cookie{Name: cookieName, Value: id + "." + strconv.Itoa(turn), Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode})
 }
 
-func (srv server) seed(w http.ResponseWriter, r *http.Request) {
-	body, err := wire.Read(r)
-	var e *store.Episode
-	if err == nil {
-		e, err = srv.start(r, body)
-	}
-	if err == nil {
-		setCookie(w, e.ID, 0)
-	}
-	wire.Answer(w, sessionOf(body), err)
-}
-
-// start takes a row as it is or, from Gym's environment servers, as task_data.
-func (srv server) start(r *http.Request, body gjson.Result) (*store.Episode, error) {
-	address, badAddress := wire.Addressed(r, "nemo-gym")
-	setup, badRow := wire.Setup(body, address)
-	setup, badData := wire.Setup(body.Get("task_data"), setup)
-	session, badSession := wire.Label("resources_session_id", body.Get("resources_session_id"))
-	key, badKey := idempotencyKey(r)
-	if err := cmp.Or(badAddress, badRow, badData, badSession, badKey); err != nil {
-		return nil, err
-	}
-	return srv.store.Start(setup, cmp.Or(key, session))
-}
-
 func idempotencyKey(r *http.Request) (string, error) {
 	const header = "Idempotency-Key"
 	return wire.Label(header, gjson.Result{Type: gjson.String, Str: r.Header.Get(header)})
 }
 
-// sessionOf echoes the ID that Gym's environment servers give a session.
-func sessionOf(body gjson.Result) wire.Object {
-	if id := body.Get("resources_session_id"); id.Exists() {
-		return wire.Object{"resources_session_id": id.Str}
-	}
-	return wire.Object{}
-}
-
-func (srv server) inSession(r *http.Request, id string, turn int) (any, error) {
+func (srv *Server) inSession(r *http.Request, id string, turn int) (any, error) {
 	body, err := wire.Body(r)
 	if err != nil {
 		return nil, err
 	}
-	e, err := srv.store.Episode(id)
-	if err != nil {
-		return nil, err
-	}
 	name := r.URL.Path[strings.LastIndexByte(r.URL.Path, '/')+1:]
-	// A model can forge either request. It then has ended its episode, and gained nothing.
-	if name == "verify" || name == "close_session" {
-		switch request, err := wire.Parse(body); {
-		case err != nil:
-		case name == "verify" && request.Get("response").Exists():
-			return verify(e, request)
-		case name == "close_session" && request.Get("resources_session_id").Exists():
-			e.Close()
-			return sessionOf(request), nil
+	// A model can forge any of these requests. It then has at most ended its episode, and gained nothing.
+	var request gjson.Result
+	if name == "verify" || name == "seed_session" || name == "close_session" {
+		request, _ = wire.Parse(body) // if it is no object, it is a tool's arguments
+	}
+	if name == "close_session" && request.Get(sessionKey).Exists() {
+		return srv.closeOwn(id, request), nil
+	}
+	e, err := srv.store.Episode(id)
+	switch {
+	case err != nil:
+		return nil, err
+	case name == "verify" && request.Get("response").Exists():
+		return verify(e, request)
+	case name == "seed_session" && srv.names(request, e):
+		if session, _ := sessionID(request); srv.isClosed(session) {
+			return nil, errClosed
 		}
+		return sessionOf(request), nil
 	}
 	requestID, err := idempotencyKey(r)
 	if err != nil {
@@ -181,9 +165,10 @@ func verify(e *store.Episode, request gjson.Result) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	added := wire.Object{"reward": o.Reward, "mask_sample": o.Reward == nil || o.Refused > 0, "orrery": o}
-	if o.End == trace.CutOff {
-		added["reward"] = 0 // Gym insists on a number, and the mask keeps it out of every mean
+	// Gym insists on a number, and the mask keeps it out of every mean.
+	added := wire.Object{"reward": cmp.Or(o.Reward, new(0.0)), "mask_sample": false, "orrery": o}
+	if kind, reason := unscored(o); kind != "" {
+		added["mask_sample"], added["failure_kind"], added["failure_reason"] = true, kind, reason
 	}
 	reply := []byte("{")
 	request.ForEach(func(key, value gjson.Result) bool {
@@ -193,6 +178,21 @@ func verify(e *store.Episode, request gjson.Result) (any, error) {
 		return true
 	})
 	return json.RawMessage(append(jsontext.Comma(reply), wire.Append(nil, added)[1:]...)), nil
+}
+
+// unscored says, in Gym's terms, why an outcome is no measure of the model.
+func unscored(o *store.Outcome) (kind, reason string) {
+	switch {
+	case o.Expired:
+		return "session_expired", "the episode was idle for too long, and was cut off"
+	case o.End == trace.CutOff:
+		return "cancelled", "the episode was cut off"
+	case o.Reward == nil:
+		return "orrery:no_reward", "a plain tool bundle has no reward; score the final state in orrery.state"
+	case o.Refused > 0:
+		return "orrery:capacity", "a call found the server full"
+	}
+	return "", ""
 }
 
 // lastMessage returns the text of a response's last item, if that is the model's message.

@@ -129,6 +129,18 @@ func (s *Store) begin(requestID, asked string, create func() (*Episode, error)) 
 	return r.episode, r.err
 }
 
+// Begun returns the episode that a request ID began, or nil. It waits for a request that is under way.
+func (s *Store) Begun(requestID string) *Episode {
+	s.mu.RLock()
+	r := s.requests[requestID]
+	s.mu.RUnlock()
+	if r == nil {
+		return nil
+	}
+	<-r.answered
+	return r.episode
+}
+
 // admit takes a place before it does the work, so that a full server refuses at once.
 func (s *Store) admit(requestID string, create func() (*Episode, error)) (*Episode, error) {
 	if err := s.reserve(); err != nil {
