@@ -19,7 +19,7 @@ lint-python: .tools/python/lint
 	cd python && ../$(PY)/mypy
 
 interop-arrow: .tools/python/peers .tools/orrery $(DESK)
-	$(WITH_DESK) $(PYTEST) python/tests/peers/test_arrow.py
+	$(WITH_DESK) $(PYTEST) python/tests/peers/test_arrow.py python/tests/peers/test_datasets.py
 
 interop-ray: .tools/python/peers .tools/orrery $(DESK)
 	python/scripts/loopback-only env $(WITH_DESK) $(PYTEST) python/tests/peers/test_ray.py

@@ -12,6 +12,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from trl import GRPOConfig, GRPOTrainer, SFTConfig, SFTTrainer
 
 from orrery_env import Client
+from orrery_env.datasets import load
 from orrery_env.recipes import grpo
 from orrery_env.trl import environment_factory, reward
 from support import orrery, read_lines
@@ -103,7 +104,11 @@ def test_exported_rows_train_and_an_outage_is_masked(envs, lossy, caller, losses
 
 def test_demonstrations_fine_tune(suite, caller, tmp_path):
     orrery("export", suite / "train", "--format", "chat", "--out", tmp_path / "chat.jsonl")
-    rows = load_dataset("json", data_files=str(tmp_path / "chat.jsonl"), split="train", cache_dir=tmp_path)
+    # Numbers that datasets' own reader of JSON would change.
+    written = read_lines(tmp_path / "chat.jsonl")
+    written[0]["messages"][1]["tool_calls"][0]["function"]["arguments"] |= {"share": 0.35, "third": 1 / 3}
+    (tmp_path / "chat.jsonl").write_text("".join(json.dumps(row) + "\n" for row in written))
+    rows = load(tmp_path / "chat.jsonl")
     config = SFTConfig(tmp_path, max_steps=1, per_device_train_batch_size=1, max_length=None, **CPU)
     trainer = SFTTrainer(caller, config, train_dataset=rows)
     assert trainer.train().training_loss > 0
