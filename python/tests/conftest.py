@@ -1,4 +1,3 @@
-import http.client
 import http.server
 import os
 import shutil
@@ -11,6 +10,7 @@ import pytest
 import guests
 from orrery_env import Client, LocalServer
 from support import Traces, orrery, point, read_lines
+from upstream import Relay
 
 
 @pytest.fixture(scope="session")
@@ -84,28 +84,6 @@ def damaged(desk: Path, tmp_path: Path) -> Path:
     shutil.copy(desk, folder)
     (folder / "broken.orrery").write_bytes(desk.read_bytes()[:1000])
     return folder
-
-
-class Relay(http.server.BaseHTTPRequestHandler):
-    def relay(self):
-        upstream = http.client.HTTPConnection(self.server.upstream)
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-        upstream.request(self.command, self.path, body, dict(self.headers))
-        answer = upstream.getresponse()
-        data = answer.read()
-        upstream.close()
-        if self.server.loses(self.path):
-            self.server.lost += 1
-            return
-        self.send_response(answer.status)
-        self.send_header("Content-Length", len(data))
-        self.end_headers()
-        self.wfile.write(data)
-
-    do_GET = do_POST = do_DELETE = relay
-
-    def log_message(self, *_):
-        pass
 
 
 @pytest.fixture

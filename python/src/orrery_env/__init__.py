@@ -1,4 +1,4 @@
-"""Play Orrery's environments from Python. The trainer adapters are in `trl`, `verl` and `ray`."""
+"""Play Orrery's environments from Python. The trainer adapters are in `trl`, `verl`, `ray` and `gym`."""
 
 from ._async_client import AsyncClient, AsyncEpisode
 from ._client import Client, Episode
