@@ -101,8 +101,12 @@ func TestOwnCountsWhatIsNotShared(t *testing.T) {
 	}
 	s := first(t, m)
 	check("static data", s, 0)
+	for i := range uint32(10) {
+		s = poke(t, m, s, i*512, 1)
+	}
+	check("a word in each of ten static blocks", s, 0)
 	for i := range uint32(200) {
-		s = poke(t, m, s, 30_000+i%10*512, i+1)
+		s = poke(t, m, s, 40_000+i%10*512, i+1)
 	}
 	check("ten blocks, written often", s, 10)
 	check("restored", must(m.Restore(must(s.MarshalBinary()))), 10)

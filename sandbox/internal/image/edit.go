@@ -6,7 +6,8 @@ import "bytes"
 type editor struct {
 	Image
 	from   tree
-	copied bool // whether the list of regions is the editor's own
+	copied bool  // whether the list of regions is the editor's own
+	room   block // for a block with its patch
 }
 
 func (m Image) edit() editor { return editor{Image: m, from: m.tree} }
@@ -18,44 +19,53 @@ func (e *editor) put(i, first int, data []byte) {
 	if was == &zeroSpan && bytes.Equal(data, zeros[:len(data)]) {
 		return
 	}
-	var next span
-	var floor *span // nil until a block differs
+	var changed [blocksPerSpan]*block
 	for j := first; len(data) > 0; j, data = j+1, data[BlockSize:] {
-		now := (*block)(data)
-		if *now == *was.block(j) {
-			continue
-		}
-		if floor == nil {
-			next, floor = *was, or(e.floor, &zeroTree).span(i)
-		}
-		if was[j] != nil && was[j] != floor[j] {
-			e.own -= BlockSize
-		}
-		switch {
-		case *now == zeroBlock:
-			next[j] = nil
-		case floor[j] != nil && *now == *floor[j]:
-			next[j] = floor[j]
-		default:
-			next[j] = (*block)(bytes.Clone(now[:])) // which, unlike new, does not clear it first
-			e.own += BlockSize
+		if now := (*block)(data); *now != *was.cell(j).bytes(&e.room) {
+			changed[j] = now
 		}
 	}
-	if floor == nil {
+	if changed == [blocksPerSpan]*block{} {
 		return
 	}
-	if was != &zeroSpan && was != floor {
-		e.own -= spanCost
-	}
-	switch slot := e.slot(i); next {
+	floor := or(e.floor, &zeroTree).span(i)
+	next, slot := revise(was, floor, &changed), e.slot(i)
+	switch next {
 	case zeroSpan:
 		*slot = nil
 	case *floor:
 		*slot = floor
 	default:
 		*slot = new(next)
-		e.own += spanCost
 	}
+	e.own += or(*slot, &zeroSpan).cost(floor) - was.cost(floor)
+}
+
+// revise returns a span with other bytes in some blocks. Where it can, it patches the floor's.
+func revise(was, floor *span, changed *[blocksPerSpan]*block) (next span) {
+	patches := make([]byte, 0, BlockSize)
+	for j, now := range changed {
+		patches = append(patches, 0)
+		start, fits := len(patches), false
+		switch under := floor.blocks[j]; {
+		case now == nil:
+			c := was.cell(j)
+			next.blocks[j], patches = c.block, append(patches, c.patch...)
+		case *now == zeroBlock:
+		default:
+			if under != nil {
+				patches, fits = appendPatch(patches, under, now)
+			}
+			if next.blocks[j] = under; !fits {
+				next.blocks[j] = (*block)(bytes.Clone(now[:])) // which, unlike new, does not clear it first
+			}
+		}
+		patches[start-1] = byte(len(patches) - start)
+	}
+	if len(patches) > blocksPerSpan {
+		next.patches = string(patches)
+	}
+	return next
 }
 
 // slot returns the place of span i, in nodes that no other image has.
@@ -104,7 +114,7 @@ func (w *writer) write(address int, data []byte) {
 			w.flush()
 			w.open, w.at = true, i
 			for j, s := 0, w.tree.span(i); j < blocksPerSpan; j++ {
-				copy(w.buffer[j*BlockSize:], s.block(j)[:])
+				s.cell(j).copyTo((*block)(w.buffer[j*BlockSize:]))
 			}
 		}
 		n := copy(w.buffer[address%spanSize:], data)

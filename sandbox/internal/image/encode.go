@@ -22,7 +22,9 @@ const (
 func (m Image) Append(out []byte, base Image, spill func([]byte)) []byte {
 	le := binary.LittleEndian
 	header, end := 0, -1 // of the last run: where its header is, and its end in memory
-	base.tree.blockDifferences(&m.tree, func(address int, was, now *block) bool {
+	var rooms [2]block
+	base.tree.blockDifferences(&m.tree, func(address int, a, b cell) bool {
+		was, now := a.bytes(&rooms[0]), b.bytes(&rooms[1])
 		for at := 0; at < BlockSize; at += word {
 			from := at
 			for at < BlockSize && le.Uint64(now[at:]) != le.Uint64(was[at:]) {

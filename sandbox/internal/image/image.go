@@ -32,7 +32,7 @@ func (m Image) Own() int { return m.own }
 
 // Size returns the bytes in the image's blocks, shared or not.
 func (m Image) Size() (n int) {
-	zeroTree.blockDifferences(&m.tree, func(int, *block, *block) bool {
+	zeroTree.blockDifferences(&m.tree, func(int, cell, cell) bool {
 		n += BlockSize
 		return true
 	})
@@ -41,7 +41,7 @@ func (m Image) Size() (n int) {
 
 // Near reports whether two images share all but a number of blocks, and costs no more than that number.
 func (m Image) Near(other Image, blocks int) bool {
-	m.tree.blockDifferences(&other.tree, func(int, *block, *block) bool {
+	m.tree.blockDifferences(&other.tree, func(int, cell, cell) bool {
 		blocks--
 		return blocks >= 0
 	})
@@ -59,9 +59,10 @@ func (m Image) Capture(memory []byte, dirty Dirty) Image {
 
 // Revert undoes the dirty writes to a memory that held m.
 func (m Image) Revert(memory []byte, dirty Dirty) {
+	var room block
 	dirty.each(memory, func(i, j int, data []byte) {
 		for s := m.tree.span(i); len(data) > 0; j, data = j+1, data[BlockSize:] {
-			if now, was := (*block)(data), s.block(j); *now != *was {
+			if now, was := (*block)(data), s.cell(j).bytes(&room); *now != *was {
 				copy(data, was[:])
 			}
 		}
@@ -73,9 +74,9 @@ func (m Image) Revert(memory []byte, dirty Dirty) {
 func (m Image) Replace(memory []byte, next Image) {
 	m.tree.differences(&next.tree, func(address int, was, now *span) bool {
 		to := (*[spanSize]byte)(memory[address:])
-		for j := range now {
-			if was[j] != now[j] {
-				*(*block)(to[j*BlockSize:]) = *now.block(j)
+		for j := range blocksPerSpan {
+			if c := now.cell(j); c != was.cell(j) {
+				c.copyTo((*block)(to[j*BlockSize:]))
 			}
 		}
 		return true

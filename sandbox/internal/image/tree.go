@@ -18,7 +18,7 @@ const (
 	spansPerRegion = fan * spansPerGroup
 
 	// Bytes of heap, with 8-byte pointers.
-	spanCost = 8 * blocksPerSpan
+	spanCost = 8*blocksPerSpan + 16
 	nodeCost = 8 * fan
 )
 
@@ -33,7 +33,6 @@ type (
 	region [fan]*group // 16 MiB
 	group  [fan]*page  // 1 MiB
 	page   [fan]*span  // 64 KiB
-	span   [blocksPerSpan]*block
 	block  [BlockSize]byte
 )
 
@@ -64,7 +63,6 @@ func (t *tree) region(r int) *region {
 func (r *region) group(g int) *group { return or(r[g%fan], &zeroGroup) }
 func (g *group) page(p int) *page    { return or(g[p%fan], &zeroPage) }
 func (p *page) span(i int) *span     { return or(p[i%fan], &zeroSpan) }
-func (s *span) block(j int) *block   { return or(s[j], &zeroBlock) }
 
 // path returns the nodes that lead to span i.
 func (t *tree) path(i int) (*region, *group, *page) {
@@ -116,10 +114,10 @@ func (g *group) differences(next *group, firstPage int, visit func(int, *span, *
 }
 
 // blockDifferences is differences, a block at a time.
-func (t *tree) blockDifferences(next *tree, visit func(address int, was, now *block) bool) {
+func (t *tree) blockDifferences(next *tree, visit func(address int, was, now cell) bool) {
 	t.differences(next, func(address int, was, now *span) bool {
-		for j := range now {
-			if was[j] != now[j] && !visit(address+j*BlockSize, was.block(j), now.block(j)) {
+		for j := range blocksPerSpan {
+			if a, b := was.cell(j), now.cell(j); a != b && !visit(address+j*BlockSize, a, b) {
 				return false
 			}
 		}
