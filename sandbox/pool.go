@@ -36,6 +36,9 @@ type pool struct {
 	machines []*machine
 }
 
+// mostMachines is how many a pool keeps.
+func mostMachines() int { return 4 * runtime.GOMAXPROCS(0) }
+
 // class is equal, and not zero, for sizes of memory that one machine can serve.
 func (p *pool) class(pages uint32) uint32 {
 	if p.resizable {
@@ -106,7 +109,7 @@ func (p *pool) find(class uint32, s *saved) *machine {
 		}
 	}
 	needed := int64(p.shape.pagesOf(s)) * wasm.PageSize
-	if len(p.machines) < 2 || p.cache.machines.Load()+needed <= p.cache.maxMachines {
+	if n := len(p.machines); n < 2 || n < mostMachines() && p.cache.machines.Load()+needed <= p.cache.maxMachines {
 		return nil
 	}
 	for _, vm := range p.machines {
@@ -145,7 +148,7 @@ func (p *pool) release(vm *machine, keep bool) {
 	vm.idle.Store(class)
 	p.hints(class).Put(vm)
 	if grown != 0 {
-		p.closeIdle(4 * runtime.GOMAXPROCS(0))
+		p.closeIdle(mostMachines())
 		p.cache.account(p, grown)
 	}
 	p.closeIdleIfEvicted()
