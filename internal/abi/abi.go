@@ -69,8 +69,9 @@ type Guest struct {
 	// Under is the base of the states that Start gives, if they have one.
 	Under sandbox.State
 	first sandbox.State
-	// pack is held so that other bundles find it in use.
-	pack *pack.Pack
+	// pack and files are held so that other bundles find them in use.
+	pack  *pack.Pack
+	files []*[]byte
 }
 
 // third reports whether the guest has version 3 of the ABI, whose additions mean nothing in an older one.

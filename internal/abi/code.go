@@ -88,7 +88,8 @@ func (s Source) open(ctx context.Context, host Host) (*Guest, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Guest{Module: m.WithFiles(pack.Mount(s.Pack.Files(), pack.NewTree(s.Files))), Spelling: s.Spelling(), pack: s.Pack}
+	files, kept := share(s.Files)
+	g := &Guest{Module: m.WithFiles(pack.Mount(s.Pack.Files(), pack.NewTree(files))), Spelling: s.Spelling(), pack: s.Pack, files: kept}
 	var refused *Diagnostic
 	const during = "importing its code"
 	a, err := g.ask(ctx, during, booted, sandbox.Request{Op: opImport, Input: input, Budget: s.budget(host)}, &refused)
