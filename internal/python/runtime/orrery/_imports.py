@@ -8,6 +8,7 @@ import importlib
 import importlib.util
 import os
 import sys
+import time
 from collections.abc import Iterable, Iterator
 from types import CodeType, ModuleType
 from typing import Any
@@ -63,7 +64,12 @@ def preload(tools: Iterable[Any]) -> None:
                     raise refusal from None
     modules = [m for m in list(sys.modules.values()) if str(getattr(m, "__file__", "")).startswith(OWN)]
     things = [t for m in modules for t in list(vars(m).values()) if _find.own(t) and t.__module__ == m.__name__]
-    for name in dict.fromkeys(n for t in things for f in _find.functions_in(t) for n, *_ in late(f)):
+    needs = [need for t in things for f in _find.functions_in(t) for need in late(f)]
+    for name in dict.fromkeys(name for name, *_ in needs):
         if name.partition(".")[0] in sys.stdlib_module_names:
             with contextlib.suppress(ImportError):
                 importlib.import_module(name)
+    for form in (c for name, code, *_ in needs if name == "_strptime" for c in code.co_consts):
+        if isinstance(form, str) and form.startswith("%"):
+            with contextlib.suppress(Exception):  # it has compiled the format, which costs as much as twenty calls
+                time.strptime("", form)
