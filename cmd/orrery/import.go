@@ -15,6 +15,7 @@ import (
 
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/importer"
+	"github.com/orrery/orrery/internal/importer/bfcl"
 	"github.com/orrery/orrery/internal/importer/envscaler"
 	"github.com/orrery/orrery/internal/importer/tau2"
 	"github.com/orrery/orrery/internal/importer/taubench"
@@ -23,6 +24,7 @@ import (
 
 // suites holds each suite's importer.
 var suites = map[string]func(ctx context.Context, path string) (importer.Found, error){
+	"bfcl":      bfcl.Import,
 	"envscaler": envscaler.Import,
 	"tau-bench": taubench.Import,
 	"tau2":      tau2.Import,
