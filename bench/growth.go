@@ -48,9 +48,9 @@ func grow(what string, size int, limit float64, measure func(n int) (cost, error
 }
 
 // served does n jobs against a fresh server, a few at a time, each with a socket for its batches.
-func (r *run) served(ctx context.Context, bundles string, n int, job func(to *server, calls *socket, i int) error) (cost, error) {
+func (r *run) served(ctx context.Context, bundles string, n int, job func(to *server, calls *socket, i int) error, flags ...string) (cost, error) {
 	const clients = 4
-	to, err := startServer(ctx, r.serveCommand(bundles))
+	to, err := startServer(ctx, append(r.serveCommand(bundles), flags...))
 	if err != nil {
 		return cost{}, err
 	}

@@ -20,7 +20,7 @@ import (
 type run struct {
 	*workload
 	orrery, python, suite string
-	dir                   string
+	bfcl, dir             string
 	only                  *regexp.Regexp
 }
 
@@ -30,6 +30,7 @@ func main() {
 	flag.StringVar(&r.orrery, "orrery", "bin/orrery", "the program")
 	flag.StringVar(&r.python, "python", ".tools/bench/bin/python", "a Python that has the peers")
 	flag.StringVar(&r.suite, "suite", "", "the folder of the paper suite, for growth")
+	flag.StringVar(&r.bfcl, "bfcl", ".tools/bfcl", "the folder that has BFCL installed in site and imported in envs, for python")
 	flag.Func("only", "run only the parts whose names match this `pattern`", func(pattern string) (err error) {
 		r.only, err = regexp.Compile(pattern)
 		return err
@@ -45,10 +46,12 @@ func main() {
 		err = r.do(ctx, []part{{"episodes", r.manyEpisodes}, {"bundles", r.manyBundles}, {"length", r.longEpisodes}, {"traces", r.longTraces}}, growthHeadings)
 	case "desk":
 		err = r.do(ctx, []part{{"desk", r.onDesk}}, deskHeadings)
+	case "python":
+		err = r.do(ctx, []part{{"calls", r.besideNative}, {"bundles", r.manyPythonBundles}}, pythonHeadings)
 	case "echo":
 		err = serveEcho()
 	default:
-		err = errors.New("the argument must be peers, growth or desk")
+		err = errors.New("the argument must be peers, growth, desk or python")
 	}
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)

@@ -9,6 +9,8 @@ import (
 	"os/exec"
 	"regexp"
 	"strconv"
+	"syscall"
+	"time"
 )
 
 // command makes a child that reports to no one and needs no token.
@@ -70,4 +72,11 @@ func peakBytes(cmd *exec.Cmd) (float64, error) {
 	}
 	kib, err := strconv.ParseFloat(string(found[1]), 64)
 	return kib * 1024, err
+}
+
+// processorSeconds returns the time that this process has run, which other programs disturb less than the clock's.
+func processorSeconds() float64 {
+	var used syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &used) // it fails only for a bad argument
+	return time.Duration(used.Utime.Nano() + used.Stime.Nano()).Seconds()
 }

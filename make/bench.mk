@@ -1,4 +1,4 @@
-.PHONY: bench bench-growth bench-desk lint-bench
+.PHONY: bench bench-growth bench-desk bench-python lint-bench
 
 SUITE ?= .tools/suite
 
@@ -13,6 +13,9 @@ bench-growth: .tools/orrery | $(SUITE)
 
 bench-desk:
 	go run ./bench desk
+
+bench-python: bfcl-envs
+	go run ./bench -orrery .tools/orrery -python $(BFCL_PYTHON) -bfcl $(BFCL) -only '$(ONLY)' python
 
 .tools/suite: | .tools/orrery
 	.tools/orrery generate --suite paper --out $@.partial
