@@ -60,7 +60,7 @@ func Open(path string, cap float64) (*Ledger, error) {
 				whole = append(whole, p)
 			}
 		case strings.TrimSpace(line) == "":
-		case strings.HasSuffix(line, "\n") || !strings.HasPrefix(`{"id":"`, line[:min(len(line), 7)]):
+		case strings.ContainsAny(line, "\r\n") || !strings.HasPrefix(`{"id":"`, line[:min(len(line), 7)]):
 			return nil, fmt.Errorf("%s:%d: this is not a payment, so what has been spent is unknown; mend or remove the line", l.path, number)
 		}
 		// Otherwise a killed run tore the last line.
