@@ -4,6 +4,7 @@ package recipe
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -134,16 +135,15 @@ func (o Options) build(ctx context.Context, dir, name string, v variant) (*pack.
 func (o Options) gather(ctx context.Context, downloads string, sources []source) (_ map[string]string, err error) {
 	step := o.Progress("getting sources", len(sources))
 	archives := map[string]string{}
+	var faults []error // all are told, so that a folder can be filled in one go
 	for _, s := range sources {
 		if o.Sources != "" {
 			archives[s.file], err = s.findIn(o.Sources)
-		} else {
-			archives[s.file], err = s.fetch(ctx, downloads)
-		}
-		if err != nil {
+			faults = append(faults, err)
+		} else if archives[s.file], err = s.fetch(ctx, downloads); err != nil {
 			return nil, err
 		}
 		step()
 	}
-	return archives, nil
+	return archives, errors.Join(faults...)
 }

@@ -97,13 +97,13 @@ func TestAFolderOfSourcesIsChecked(t *testing.T) {
 	t.Setenv("ORRERY_CACHE", t.TempDir())
 	o := Options{Sources: t.TempDir(), Progress: quiet}
 	_, _, err := Install(t.Context(), pack.Python, o)
-	testenv.WantError(t, err, cpythonSource.file+" is missing", cpythonSource.urls[0])
+	testenv.WantError(t, err, cpythonSource.file+" is missing", cpythonSource.urls[0], zonesSource.urls[0])
 	testenv.Write(t, filepath.Join(o.Sources, cpythonSource.file), "another file")
 	_, _, err = Install(t.Context(), pack.Python, o)
 	testenv.WantError(t, err, cpythonSource.file, "not the pinned "+cpythonSource.sha256)
 }
 
-func TestAFailedBuildLeavesOnlyItsLog(t *testing.T) {
+func TestAFailedOrInterruptedBuildLeavesOnlyItsLog(t *testing.T) {
 	dir, sources := t.TempDir(), t.TempDir()
 	t.Setenv("ORRERY_CACHE", dir)
 	testenv.Write(t, filepath.Join(sources, thing().file), genuine) // which is no archive
@@ -117,6 +117,20 @@ func TestAFailedBuildLeavesOnlyItsLog(t *testing.T) {
 	testenv.Write(t, filepath.Join(dir, "build/left-by-a-killed-install"), "")
 	_, _, err := Install(t.Context(), pack.Python, Options{Sources: sources, Progress: quiet})
 	testenv.WantError(t, err, "unpacking thing-1.whl", filepath.Join(dir, "build.log"))
+	wantFiles(t, dir, "build.lock build.log")
+
+	ctx, interrupt := context.WithCancel(t.Context())
+	defer interrupt()
+	_, _, err = Install(ctx, pack.Python, Options{Sources: sources, Progress: func(stage string, _ int) func() {
+		if stage == "unpacking" {
+			testenv.Write(t, filepath.Join(dir, "build/half-done"), "")
+			interrupt()
+		}
+		return func() {}
+	}})
+	if !errors.Is(err, context.Canceled) {
+		t.Errorf("an interrupted build gave %v", err)
+	}
 	wantFiles(t, dir, "build.lock build.log")
 }
 
