@@ -2,7 +2,7 @@ package pack
 
 // The digests of the packs that this release's recipe builds.
 const (
-	pythonDigest     = "f11036d97008baf28e76f86a306cc672d1529d81ba91fffb8305447f9dce227c"
+	pythonDigest     = "a9e249524633a385dec02aff56d135ca95bc36e5a73146d4a37c8e519e95dbdc"
 	pythonFullDigest = "1"
 )
 

@@ -3,6 +3,7 @@ package recipe
 import (
 	"context"
 	"io/fs"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -23,6 +24,11 @@ func (b *build) compileLibrary(ctx context.Context, python *interpreter) error {
 	sources = slices.DeleteFunc(sources, func(file string) bool {
 		return path.Ext(file) != ".py" || slices.ContainsFunc(importers, func(name string) bool { return importerFile(name) == file })
 	})
+	for _, file := range sources { // here, so that no shard's work depends on which comes first
+		if err := os.MkdirAll(b.path(path.Join("compiled", path.Dir(file))), 0o755); err != nil {
+			return err
+		}
+	}
 	script, err := fs.ReadFile(embedded, "py/compile.py")
 	if err != nil {
 		return err

@@ -25,16 +25,19 @@ type suite struct {
 }
 
 var suites = []suite{
-	{"test_decimal", 1, nil},
-	{"test_datetime", 1, nil},
-	{"test_re", 1, nil},
-	{"test_json", 1, nil},
-	{"test_sqlite3", 1, nil},
-	{"test_dataclasses", 1, nil},
-	{"test_collections", 1, nil},
-	{"test_deque", 1, nil},
-	{"test_defaultdict", 1, nil},
-	{"test_ordered_dict", 1, nil},
+	{"test_decimal", 708, nil},
+	{"test_datetime", 947, nil},
+	{"test_re", 160, nil},
+	{"test_json", 166, nil},
+	{"test_sqlite3", 473, nil},
+	{"test_dataclasses", 248, nil},
+	{"test_collections", 114, nil},
+	{"test_deque", 77, nil},
+	{"test_defaultdict", 11, nil},
+	{"test_ordered_dict", 293, nil},
+	// These cover what edits.go changes.
+	{"test_functools", 276, nil},
+	{"test_float", 48, nil},
 }
 
 // cpythonTests reads the suites and their helpers from the pinned source.
@@ -57,7 +60,7 @@ func cpythonTests(t *testing.T) python.Files {
 
 func TestPythonPassesItsOwnTests(t *testing.T) {
 	if os.Getenv("ORRERY_CPYTHON_TESTS") == "" {
-		t.Skip("it takes minutes: run `make test-cpython`")
+		t.Skip("it is slow: run `make test-cpython`")
 	}
 	p := testpack.Need(t, pack.Python)
 	files := cpythonTests(t)

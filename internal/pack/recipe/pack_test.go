@@ -59,7 +59,11 @@ func TestPythonFilesBehaveAsLinuxDoes(t *testing.T) {
 		t.Skip("other systems have other error numbers")
 	}
 	native := testenv.Program(t, "python3")
-	for seed := range 12 {
+	seeds := 3
+	if testenv.Long() {
+		seeds = 40
+	}
+	for seed := range seeds {
 		dir, files := t.TempDir(), python.Files{}
 		for _, name := range []string{"a/a/a", "a/a/b", "a/b", "a/c/d", "b/d/c", "b/b", "c"} {
 			files["tree/"+name] = []byte("the file " + name)

@@ -19,6 +19,9 @@ const library = "lib/python3.13"
 var leftOut = strings.Fields(`__hello__.py __phello__ _pyrepl antigravity.py ctypes curses ensurepip idlelib pydoc_data
 	site-packages test tkinter turtle.py turtledemo venv`)
 
+// forPydoc is what it imports from among those.
+var forPydoc = []string{"_pyrepl/__init__.py", "_pyrepl/pager.py"}
+
 // licences are the texts that go with the code in main.wasm, by the name that each has in a pack.
 var licences = map[string]string{
 	"cpython":        "cpython/LICENSE",
@@ -56,7 +59,7 @@ func (b *build) python(ctx context.Context, name string, v variant, zig source) 
 	}
 	// Two modules share CPython's objects: a plain program that helps to build, and the pack's own.
 	helper, err := b.startInterpreter(ctx, pick(units, func(file string) bool {
-		return !under(file, "c", "generated") || under(file, "c/start.c", "c/wait.c", "c/compiler.c", "generated/plain.c")
+		return !under(file, "c", "generated") || under(file, "c/start.c", "c/wait.c", "c/lock.c", "c/compiler.c", "generated/plain.c")
 	}))
 	if err != nil {
 		return nil, err
@@ -136,7 +139,8 @@ func (b *build) layOut(ctx context.Context, v variant, zig source) error {
 
 func (b *build) sortCPython(name string, content io.Reader) error {
 	_, file, _ := strings.Cut(name, "/")
-	if module, ok := strings.CutPrefix(file, "Lib/"); ok && path.Ext(module) == ".py" && !under(module, leftOut...) {
+	module, ok := strings.CutPrefix(file, "Lib/")
+	if ok && path.Ext(module) == ".py" && (!under(module, leftOut...) || under(module, forPydoc...)) {
 		return create(b.path(path.Join("root", library, module)), content)
 	}
 	if under(file, "Include", "Modules", "Objects", "Parser", "Python", "LICENSE", "Doc/license.rst") {

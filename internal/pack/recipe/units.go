@@ -30,7 +30,7 @@ const (
 var groups = []group{
 	{dir: "sqlite/sqlite3", files: "sqlite3", flags: cold + "-DSQLITE_TEMP_STORE=3 -DSQLITE_ENABLE_MATH_FUNCTIONS " +
 		"-DSQLITE_ENABLE_FTS5 -DSQLITE_DEFAULT_MEMSTATUS=0 -DSQLITE_DEFAULT_LOOKASIDE=0,0 -DHAVE_USLEEP -DHAVE_LOCALTIME_R " +
-		"-DSQLITE_DEFAULT_UNIX_VFS=\"unix-none\" -D_WASI_EMULATED_GETPID"},
+		"-DSQLITE_DEFAULT_UNIX_VFS=\"unix\" -Dfcntl=fcntl_alone -D_WASI_EMULATED_GETPID"},
 	{dir: "cpython/Objects", files: "*", flags: hot + core},
 	{dir: "cpython/Python", files: "*", flags: hot + core + identity,
 		except: "bytecodes optimizer_bytecodes dynload_hpux dynload_shlib dynload_win emscripten_signal emscripten_trampoline frozen frozenmain"},

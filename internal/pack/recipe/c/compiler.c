@@ -32,6 +32,7 @@ int main(int count, char **arguments) {
   return PyRun_SimpleString(arguments[1]) != 0;
 }
 
-// This program has the real WASI, and so none of the files that define these.
+// This program has the real WASI and not the sandbox, and so none of the files that define these.
 int chdir_clean(const char *path) { return chdir(path); }
 int socketpair(int family, int type, int protocol, int fds[2]) { return errno = ENOTSUP, -1; }
+int shortest_digits(double value, char *text, int *point) { return 0; } // CPython then finds them itself

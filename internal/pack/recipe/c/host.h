@@ -8,6 +8,7 @@
 IMPORT("orrery_v1", "read") void host_read(void *to);
 IMPORT("orrery_v1", "write") void host_write(const void *from, size_t length);
 IMPORT("orrery_v1", "trap") _Noreturn void host_trap(int kind, const void *from, size_t length);
+IMPORT("orrery_v1", "format_float") int host_format_float(double value, int verb, int precision, int bits, char *to, size_t room);
 IMPORT("orrery_v2", "end") void host_end(void);
 IMPORT("orrery_v3", "file") int host_file(const char *path, size_t length);
 

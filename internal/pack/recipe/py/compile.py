@@ -1,7 +1,6 @@
 """Compiles the files named on standard input, into /work/compiled, while a pack is built."""
 
 import marshal
-import os
 import sys
 import warnings
 from importlib.util import MAGIC_NUMBER
@@ -12,6 +11,5 @@ warnings.simplefilter("ignore")
 for path in sys.stdin.read().splitlines():
     with open(path, "rb") as source:
         code = compile(source.read(), path, "exec", dont_inherit=True)
-    os.makedirs("/work/compiled" + os.path.dirname(path), exist_ok=True)
     with open(f"/work/compiled{path}c", "wb") as compiled:
         compiled.write(HEADER + marshal.dumps(code))

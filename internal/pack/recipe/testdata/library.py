@@ -3,6 +3,7 @@
 import asyncio
 import collections
 import datetime
+import decimal
 import errno
 import gzip
 import hashlib
@@ -41,7 +42,7 @@ class Modules(unittest.TestCase):
                     importlib.import_module(module.name)
             except ImportError:
                 missing.add(module.name)
-        self.assertEqual(missing, {"bz2", "lzma", "pty", "pydoc", "ssl", "tty"})
+        self.assertEqual(missing, {"bz2", "lzma", "pty", "ssl", "tty"})
         for name in sys.builtin_module_names:
             importlib.import_module(name)
 
@@ -52,6 +53,15 @@ class Modules(unittest.TestCase):
         self.assertEqual("\N{DEGREE SIGN}", "\xb0")
         self.assertEqual(platform.python_version_tuple()[:2], ("3", "13"))
         self.assertIn("temporary", tempfile.__doc__.lower())
+
+    def test_a_floats_repr_is_its_shortest(self):
+        edges = "5e-324 2.2250738585072014e-308 1e-05 -0.1 0.0 1.0 123.456 1e+16 1e+23 1.7976931348623157e+308"
+        for text in edges.split():
+            self.assertEqual(repr(float(text)), text)
+        for n in range(1, 200):
+            value = 1.7**n / 3e20
+            shortest = next(text for digits in range(17) if float(text := f"{value:.{digits}e}") == value)
+            self.assertEqual(decimal.Decimal(repr(value)), decimal.Decimal(shortest))
 
     def test_sockets_processes_and_threads_are_refused(self):
         self.assertRaises(OSError, socket.socket)
@@ -90,6 +100,12 @@ class Files(unittest.TestCase):
         first, second = sqlite3.connect(path), sqlite3.connect(path)
         first.executescript("create table t(x); insert into t values (1); begin; insert into t values (2); rollback")
         self.assertEqual(second.execute("select x, sqrt(4) from t").fetchall(), [(1, 2.0)])
+        first.execute("insert into t values (3)")
+        self.assertEqual(second.execute("select x from t").fetchall(), [(1,)])
+        self.assertRaisesRegex(sqlite3.OperationalError, "locked", second.execute, "insert into t values (4)")
+        second.rollback()
+        first.commit()
+        self.assertEqual(second.execute("select x from t").fetchall(), [(1,), (3,)])
         first.close()
         second.close()
 
@@ -145,6 +161,10 @@ class Clock(unittest.TestCase):
         db.close()
         _orrery.set_clock(0)
         self.assertLess(time.time(), 1)
+
+    def test_the_usual_extensions_of_strftime(self):
+        texts = [datetime.time(hour).strftime("%k|%l|%-l%P") for hour in (0, 7, 12, 19)]
+        self.assertEqual(texts, [" 0|12|12am", " 7| 7|7am", "12|12|12pm", "19| 7|7pm"])
 
     def test_a_wait_moves_it(self):
         async def overlap():

@@ -50,6 +50,9 @@ def through(call):
 def cached():
     @functools.lru_cache
     def count(n):
+        return step(n)
+
+    def step(n):
         return count(n + 1)
 
     count(0)
@@ -159,6 +162,16 @@ class Recursion(unittest.TestCase):
         self.assertRaises(RecursionError, depth, 1100)
         sys.setrecursionlimit(2 * DEEP)
         self.assertEqual(depth(DEEP), DEEP)
+
+    def test_so_has_a_cached_function_that_calls_itself(self):
+        for cache in functools.cache, functools.lru_cache:
+
+            @cache
+            def depth(n):
+                return n and 1 + depth(n - 1)
+
+            self.assertRaises(RecursionError, depth, DEEP)
+            self.assertEqual([depth(400), depth(400), depth.cache_info().hits], [400, 400, 1])
 
 
 if __name__ == "__main__":
