@@ -1,4 +1,7 @@
-"""Compiles the orrery program into the wheel. GOOS and GOARCH choose another platform."""
+"""Compiles the orrery program into the wheel.
+
+GOOS and GOARCH choose another platform. ORRERY_WHEEL_PACK is the path of an installed language pack to carry.
+"""
 
 import os
 import shutil
@@ -34,6 +37,8 @@ class Hook(BuildHookInterface[Any]):
         build = ["go", "build", "-trimpath", "-ldflags=-s -w", "-o", program, "./cmd/orrery"]
         subprocess.run(build, cwd=checkout, env={**os.environ, "CGO_ENABLED": "0"}, check=True)
         build_data["shared_scripts"][program] = "orrery"
+        if pack := os.environ.get("ORRERY_WHEEL_PACK"):
+            build_data["shared_data"][pack] = f"share/orrery/packs/{Path(pack).name}"
         build_data["extra_metadata"][str(checkout / "LICENSE")] = "LICENSE"
         build_data["pure_python"] = False
         build_data["tag"] = f"py3-none-{PLATFORMS[system, processor]}"
