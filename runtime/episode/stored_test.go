@@ -4,11 +4,14 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/orrery/orrery/internal/pack"
 	"github.com/orrery/orrery/internal/testbundle"
 	"github.com/orrery/orrery/internal/testenv"
+	"github.com/orrery/orrery/internal/testpack"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/mechanisms/catalogue"
 	"github.com/orrery/orrery/mechanisms/knapsack"
@@ -22,7 +25,16 @@ import (
 // The files in testdata/stored are the proof that what a release stored keeps opening.
 // Never change one: a new format adds a folder. Each snapshot was taken in the middle
 // of the episode whose ID it is named for.
-func TestStoredFilesOpenAndReplay(t *testing.T) { replayStored(t, nil) }
+func TestStoredFilesOpenAndReplay(t *testing.T) {
+	replayStored(t, "testdata/stored", nil, sandbox.Engines())
+}
+
+// These bundles are thin, so a new pack must keep theirs to hand.
+func TestPythonStoredFilesOpenAndReplay(t *testing.T) {
+	testpack.Need(t, pack.Python)
+	slow := func(e sandbox.Engine) bool { return e == sandbox.Interpreter && !testenv.Long() }
+	replayStored(t, "testdata/stored/python", nil, slices.DeleteFunc(sandbox.Engines(), slow))
+}
 
 // This one compiles guests in worker processes, which an emulated processor cannot start.
 func TestNewVersionsOfAFamilyAndTheABIChangeNothingStored(t *testing.T) {
@@ -53,7 +65,7 @@ func TestNewVersionsOfAFamilyAndTheABIChangeNothingStored(t *testing.T) {
 			t.Errorf("bundle format, trace format, ABI and family version %s, want %s; reward %v; %v", got, want, *record.Reward, err)
 		}
 	}
-	replayStored(t, families)
+	replayStored(t, "testdata/stored", families, sandbox.Engines())
 }
 
 // A trace of format 1 says nothing of a final state that failed under the limits of a call.
@@ -76,8 +88,8 @@ func TestAStoredTraceThatLostItsStateReplays(t *testing.T) {
 	}
 }
 
-func replayStored(t *testing.T, families *catalogue.Catalogue) {
-	traces := testenv.Must(filepath.Glob("testdata/stored/*/traces.jsonl"))(t)
+func replayStored(t *testing.T, folder string, families *catalogue.Catalogue, engines []sandbox.Engine) {
+	traces := testenv.Must(filepath.Glob(folder + "/*/traces.jsonl"))(t)
 	if len(traces) == 0 {
 		t.Fatal("no stored files")
 	}
@@ -85,7 +97,7 @@ func replayStored(t *testing.T, families *catalogue.Catalogue) {
 		dir := filepath.Dir(path)
 		library := testenv.Must(episode.OpenLibrary(dir, 16))(t)
 		snapshots := testenv.Must(filepath.Glob(filepath.Join(dir, "*.snapshot")))(t)
-		for _, engine := range sandbox.Engines() {
+		for _, engine := range engines {
 			resumed := 0
 			for record, err := range trace.Open(path) {
 				record = testenv.Must(record, err)(t)
