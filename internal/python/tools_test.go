@@ -47,7 +47,7 @@ func TestPythonHintsBecomeSchemasAndValues(t *testing.T) {
 		"optional": `{"type":"object","required":[],"properties":{"given":{"type":"integer","description":"Or nothing."},"kept":{"type":"string","default":"x"}}}`,
 		"choose":   `{"type":"object","required":["way"],"properties":{"way":{"type":"string","enum":["road","air"]},"colour":{"type":"string","enum":["red","blue"],"default":"red"}}}`,
 		"order": `{"type":"object","required":["line"],"properties":{"line":{"type":"object","required":["item","colour"],
-			"properties":{"item":{"type":"string"},"colour":` + colour + `,"note":{"type":"string"},"parts":{"type":"array","items":{"type":"object"}}}}}}`,
+			"properties":{"item":{"type":"string"},"colour":` + colour + `,"note":{"type":"string"},"parts":{"type":"array","items":{"type":"object","properties":{},"additionalProperties":true}}}}}}`,
 		"send": `{"type":"object","required":["to","at"],"properties":{"to":{"type":"object","required":["city"],"properties":{"city":{"type":"string"},"floor":{"type":"integer"}}},
 			"at":{"type":"object","required":["x"],"properties":{"x":{"type":"integer"},"y":{"type":"number"}}}}}`,
 		"unhinted": `{"type":"object","required":["size","names"],"properties":{"size":{"type":"integer","description":"How large."},
