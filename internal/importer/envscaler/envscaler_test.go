@@ -72,6 +72,7 @@ func TestPythonImport(t *testing.T) {
 	for _, copy := range []string{"suite/one/", "suite/two/"} {
 		write(t, dir, copy+"envs.json", object{
 			"env_1": environment(shop), "env_2": environment(shop), "env_3": environment("def f():\n    import pytz"), "env_4": environment("class Shop"),
+			"env_5": environment("raise ValueError('x' * 9999)"),
 		})
 		write(t, dir, copy+"rl.json", []object{
 			scenario("env_1", "pens",
@@ -81,12 +82,14 @@ func TestPythonImport(t *testing.T) {
 			scenario("env_1", "pens", `return s["tags"][7] == {"red"} and s["tags"]["on"][0].year == 2020`, "return 1"),
 			scenario("env_1", "zones", "import pytz"),
 			scenario("env_1", "unchecked"), scenario("env_2", "unchecked"),
-			scenario("env_3", "a", "return True"), scenario("env_4", "a", "return True"), scenario("env_9", "a", "return True"),
+			scenario("env_3", "a", "return True"), scenario("env_4", "a", "return True"), scenario("env_5", "a", "return True"),
+			scenario("env_9", "a", "return True"),
 		})
 	}
 	found := testenv.Must(envscaler.Import(t.Context(), dir))(t)
 	importertest.WantLines(t, found.Left, "env_9: no file defines it", "env_2: it has no scenario with check functions",
-		"env_3: it needs the module pytz", "env_4: it does not load: SyntaxError")
+		"env_3: it needs the module pytz", "env_4: it does not load: SyntaxError",
+		"env_5: it does not load: ValueError: "+strings.Repeat("x", 300)+"…, from dynamic_env.py:1")
 	if len(found.Environments) != 1 {
 		t.Fatalf("got %d environments, want 1", len(found.Environments))
 	}

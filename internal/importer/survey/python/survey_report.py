@@ -7,6 +7,9 @@ import traceback
 from collections.abc import Callable
 from typing import Any
 
+# pydantic lists every bad record of a database.
+MOST_SAID = 300
+
 
 class NotCarried(Exception):
     """Says why a domain cannot be carried."""
@@ -27,7 +30,9 @@ def why_left(error: Exception) -> str:
         return f"it needs the module {error.name}, which the sandbox lacks"
     if isinstance(error, FileNotFoundError) and error.filename:
         return f"its file {os.path.relpath(error.filename)} is missing"
-    return f"it does not load: {type(error).__name__}: {error}{place(error)}"
+    said = str(error)
+    said = said if len(said) <= MOST_SAID else said[:MOST_SAID] + "…"
+    return f"it does not load: {type(error).__name__}: {said}{place(error)}"
 
 
 def report(survey: Callable[..., dict[str, Any]]) -> None:
