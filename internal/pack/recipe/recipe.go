@@ -102,6 +102,9 @@ func (o Options) build(ctx context.Context, dir, name string, v variant) (*pack.
 	if err == nil && v.check != nil {
 		err = v.check(ctx)
 	}
+	if err == nil {
+		dir, err = filepath.EvalSymlinks(dir) // as the compilers see it, who must leave it out of their output
+	}
 	if err != nil {
 		return nil, err
 	}

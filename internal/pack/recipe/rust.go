@@ -42,7 +42,18 @@ func (b *build) cargo(ctx context.Context, crate string) error {
 		return err
 	}
 	step := b.progress("compiling Rust", 2)
-	// Cargo hashes a package's path into its symbols, relative to the crate if it lies within.
+	// Cargo hashes a package's path into its symbols: relative to the crate if it lies within, or for Rust's own
+	// library, relative to the toolchain. So the crate's folder is made the toolchain's too, which rustc takes from its link.
+	for _, folder := range []string{"bin", "lib"} {
+		if err := os.Mkdir(b.path(path.Join(crate, folder)), 0o755); err != nil {
+			return err
+		}
+	}
+	for _, name := range []string{"bin/rustc", "lib/rustlib"} {
+		if err := os.Symlink(filepath.Join(bin, "..", name), b.path(path.Join(crate, name))); err != nil {
+			return err
+		}
+	}
 	std := path.Join(crate, "std")
 	err = b.unpack(ctx, rustLibrarySource, func(name string, content io.Reader) error {
 		if file, ok := strings.CutPrefix(name, "lib/rustlib/src/rust/library/"); ok {
@@ -66,7 +77,7 @@ func (b *build) cargo(ctx context.Context, crate string) error {
 			func(prefix string) bool { return strings.HasPrefix(setting, prefix) })
 	})
 	env = append(env,
-		"RUSTC="+filepath.Join(bin, "rustc"), "RUSTC_WRAPPER=", "RUSTC_BOOTSTRAP=1", "__CARGO_TESTS_ONLY_SRC_ROOT="+b.path(std),
+		"RUSTC="+b.path(crate+"/bin/rustc"), "RUSTC_WRAPPER=", "RUSTC_BOOTSTRAP=1", "__CARGO_TESTS_ONLY_SRC_ROOT="+b.path(std),
 		"CARGO_ENCODED_RUSTFLAGS="+strings.Join(append(strings.Fields(rustFlags), "--remap-path-prefix="+b.path(crate)+"/="), "\x1f"),
 		"CARGO_INCREMENTAL=0", "CARGO_PROFILE_RELEASE_LTO=false", "CARGO_PROFILE_RELEASE_OPT_LEVEL=s", "CARGO_PROFILE_RELEASE_PANIC=abort",
 		"PYO3_CONFIG_FILE="+b.path("generated/pyo3.cfg"),
