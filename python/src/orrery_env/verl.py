@@ -28,6 +28,15 @@ log = logging.getLogger("orrery_env")
 _clients: dict[tuple[str, asyncio.AbstractEventLoop], AsyncClient] = {}
 
 
+def _for_parser(tool: dict[str, Any]) -> OpenAIFunctionToolSchema:
+    """verl wants a type for each parameter. It reads an "object" as any JSON, or else as text."""
+    function = tool["function"]
+    members = function["parameters"]["properties"].items()
+    typed = {name: {"type": "object", **(member if isinstance(member, dict) else {})} for name, member in members}
+    parameters = {**function["parameters"], "properties": typed}
+    return OpenAIFunctionToolSchema.model_validate({**tool, "function": {**function, "parameters": parameters}})
+
+
 def _client(server: str) -> AsyncClient:
     key = (server, asyncio.get_running_loop())
     if key not in _clients:
@@ -90,10 +99,7 @@ class AgentLoop(ToolAgentLoop):
         self._episode = episode
         # verl's schema class drops an array's items, so the prompt gets the originals.
         self.tool_schemas = [tool.as_function() for tool in episode.tools]
-        self.tools = {
-            schema["function"]["name"]: SimpleNamespace(tool_schema=OpenAIFunctionToolSchema.model_validate(schema))
-            for schema in self.tool_schemas
-        }
+        self.tools = {s["function"]["name"]: SimpleNamespace(tool_schema=_for_parser(s)) for s in self.tool_schemas}
 
     def _cap_text_prompt_length(self, prompt_ids: list[int]) -> list[int]:
         # verl would cut the start off, where the tools are.

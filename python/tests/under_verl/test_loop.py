@@ -18,6 +18,7 @@ from verl.workers.rollout.replica import TokenOutput
 
 import tiny
 from orrery_env import Client, LocalServer
+from orrery_env.verl import _for_parser
 from support import SAY, Traces, calls, orrery, point, read_lines
 
 TEMPLATE = (
@@ -159,3 +160,9 @@ def test_a_cut_off_episode_is_masked(play: Any, lossy: Any, desk: Path, tmp_path
         lossy.loses = loses
         out, _ = play([[["Hello."]]])
     assert out.non_tensor_batch["masked"].all() and not out.batch["response_mask"].any()
+
+
+def test_a_parameter_may_have_no_type():
+    parameters = {"type": "object", "properties": {"any": {"description": "Anything."}, "n": {"type": "integer"}}}
+    tool = _for_parser({"type": "function", "function": {"name": "f", "description": "", "parameters": parameters}})
+    assert [member.type for member in tool.function.parameters.properties.values()] == ["object", "integer"]
