@@ -23,6 +23,9 @@ var (
 	engine = flag.String("engine", string(sandbox.Wazero), "what the sample is replayed on")
 )
 
+// sampled is the set that is replayed on the slow engines, where each further one would cost an import.
+const sampled = "multi_turn_miss_func"
+
 func TestMain(m *testing.M) {
 	collector.Pace()
 	m.Run()
@@ -77,16 +80,13 @@ func TestAnAgentsTextIsNeverCode(t *testing.T) {
 // The default engine boots Python and imports BFCL, which would take the interpreter minutes. Each task's
 // start, its calls and its checker run on the chosen one.
 func TestTheSampleReplays(t *testing.T) {
-	envs := map[string]*episode.Environment{}
-	for _, f := range testenv.Must(bundle.List(place(t, "envs")))(t) {
-		b := testenv.Must(bundle.Open(f.Path))(t)
-		env := testenv.Must(episode.Load(t.Context(), b, episode.Options{}))(t)
-		envs[f.ID] = testenv.Must(env.Twin(t.Context(), b, testenv.Must(sandbox.ParseEngine(*engine))(t)))(t)
-	}
+	b := testenv.Must(bundle.Open(place(t, "envs", sampled+bundle.Extension)))(t)
+	env := testenv.Must(episode.Load(t.Context(), b, episode.Options{}))(t)
+	env = testenv.Must(env.Twin(t.Context(), b, testenv.Must(sandbox.ParseEngine(*engine))(t)))(t)
 	replayed := 0
 	for record, err := range trace.Open(place(t, "sample.jsonl")) {
 		if err == nil {
-			err = envs[record.Bundle].Replay(t.Context(), record)
+			err = env.Replay(t.Context(), record)
 		}
 		if replayed++; err != nil {
 			t.Fatalf("episode %d: %v", replayed, err)

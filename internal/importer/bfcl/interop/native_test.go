@@ -46,9 +46,9 @@ func plays(t *testing.T) (all []*play) {
 	return all
 }
 
-// TestAgreesWithNativeBFCL leaves its traces for the replays: the solutions, and a sample of all.
+// TestAgreesWithNativeBFCL leaves its traces for the replays: the solutions, and a sample of one set's plays.
 func TestAgreesWithNativeBFCL(t *testing.T) {
-	const sampleEvery = 89
+	const sampleEvery = 21
 	library := testenv.Must(episode.OpenLibrary(place(t, "envs"), 4))(t)
 	type played struct {
 		*play
@@ -56,7 +56,7 @@ func TestAgreesWithNativeBFCL(t *testing.T) {
 		differs error
 	}
 	var solutions, sample []byte
-	var count, calls int
+	var count, calls, ofSampled int
 	verdicts, solved := map[string]int{}, map[string]bool{}
 	err := parallel.Ordered(t.Context(), 0, slices.Values(plays(t)), func(ctx context.Context, each *play) (p played, err error) {
 		p.play = each
@@ -79,8 +79,10 @@ func TestAgreesWithNativeBFCL(t *testing.T) {
 		} else if p.Failure == "" {
 			solved[p.ID], solutions = true, append(solutions, p.line...)
 		}
-		if count%sampleEvery == 0 {
-			sample = append(sample, p.line...)
+		if p.Set == sampled {
+			if ofSampled++; ofSampled%sampleEvery == 0 {
+				sample = append(sample, p.line...)
+			}
 		}
 		count, calls = count+1, calls+len(p.Results)
 		return nil
