@@ -4,10 +4,12 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strconv"
 
 	"github.com/tidwall/gjson"
@@ -114,41 +116,48 @@ func (r *run) besideNative(ctx context.Context) ([]row, error) {
 	}, nil
 }
 
-// manyPythonBundles has a server hold an episode of each task of each bundle, with all its calls made.
+// manyPythonBundles has a server hold live episodes, each with all its calls made, of a bundle for each of 200 tasks.
 func (r *run) manyPythonBundles(ctx context.Context) ([]row, error) {
-	const bundles, tasksEach = 200, 50
+	const bundles, copies = 200, 50
 	sets, err := r.openSets(ctx)
 	if err != nil {
 		return nil, err
 	}
-	dir, plays := filepath.Join(r.dir, "many"), make([][]bfclPlay, bundles)
-	for i := range plays {
+	dir := filepath.Join(r.dir, "many")
+	for i := range bundles {
 		s := sets[i%len(sets)]
-		plays[i] = s.plays[i/len(sets)*3:][:tasksEach]
-		if err := s.writePart(filepath.Join(dir, strconv.Itoa(i)+bundle.Extension), plays[i]); err != nil {
+		if err := s.writeOne(filepath.Join(dir, strconv.Itoa(i)+bundle.Extension), s.plays[i].Task, copies); err != nil {
 			return nil, err
 		}
 	}
 	// Each episode is of another bundle than the last.
-	c, err := r.served(ctx, dir, bundles*tasksEach, func(to *server, calls *socket, i int) error {
-		play := plays[i%bundles][i/bundles]
-		reply, err := request(ctx, http.MethodPost, to.URL+"/v1/episodes", fmt.Appendf(nil, `{"bundle":"%d","task":%q}`, i%bundles, play.Task.ID))
+	c, err := r.served(ctx, dir, bundles*copies, func(to *server, calls *socket, i int) error {
+		play := sets[i%bundles%len(sets)].plays[i%bundles]
+		reply, err := request(ctx, http.MethodPost, to.URL+"/v1/episodes", fmt.Appendf(nil, `{"bundle":"%d","task":"%d"}`, i%bundles, i/bundles))
 		for j := 0; err == nil && j < len(play.Calls); j++ {
 			err = calls.batch([]string{gjson.GetBytes(reply, "episode").Str}, &play.Calls[j])
 		}
 		return err
 	}, "--max-memory", "4GiB")
-	what := fmt.Sprintf("a server with %d live episodes over %d bundles", bundles*tasksEach, bundles)
-	return []row{{what, memory.spell(c.bytes) + ", in " + seconds.spell(c.seconds), "", "", limit(memory.spell(mostServerBytes), c.bytes <= mostServerBytes)}}, err
+	what := fmt.Sprintf("a server with %d live episodes over %d bundles", bundles*copies, bundles)
+	return []row{{what, memory.spell(c.bytes), "", "", limit(memory.spell(mostServerBytes), c.bytes <= mostServerBytes)}}, err
 }
 
-// writePart writes a bundle with the set's code, and some of its tasks.
-func (s bfclSet) writePart(path string, plays []bfclPlay) (err error) {
-	var tasks []taskset.Task
-	for _, play := range plays {
-		tasks = append(tasks, play.Task)
+// writeOne writes a bundle that imports only a task's classes. It has copies of the task under other ids, so that no start is shared.
+func (s bfclSet) writeOne(path string, task taskset.Task, copies int) (err error) {
+	const documents = "app/tools.json"
+	part, used := s.bundle.Contents, map[string]json.RawMessage{}
+	for _, class := range gjson.GetBytes(task.Patch, "involved_classes").Array() {
+		used[class.Str] = []byte(gjson.GetBytes(part.Files[documents], class.Str).Raw)
 	}
-	part := s.bundle.Contents
+	part.Files = maps.Clone(part.Files)
+	if part.Files[documents], err = jsontext.Line(used); err != nil {
+		return err
+	}
+	tasks := slices.Repeat([]taskset.Task{task}, copies)
+	for i := range tasks {
+		tasks[i].ID = strconv.Itoa(i)
+	}
 	if part.Tasks, err = taskset.Encode(tasks); err != nil {
 		return err
 	}
