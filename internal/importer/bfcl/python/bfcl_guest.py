@@ -2,6 +2,7 @@
 
 import importlib
 import json
+from _json import encode_basestring_ascii, make_encoder
 from collections.abc import Callable
 from typing import Any
 
@@ -12,6 +13,9 @@ with open("tools.json", encoding="utf-8") as file:
     DOCUMENTS: dict[str, list[dict[str, Any]]] = json.load(file)
 
 CLASSES = {name: getattr(importlib.import_module(CLASS_FILE_PATH_MAPPING[name]), name) for name in DOCUMENTS}
+
+# What json.dumps makes anew for each value. A cycle still ends in an exception.
+ENCODE = make_encoder(None, json.JSONEncoder().default, encode_basestring_ascii, None, ": ", ", ", False, False, True)
 
 
 def tool(owner: str, name: str) -> Callable[..., str]:
@@ -25,7 +29,7 @@ def tool(owner: str, name: str) -> Callable[..., str]:
             result = method(instance, **arguments)
             if type(result) is dict:
                 try:
-                    return json.dumps(result)
+                    return "".join(ENCODE(result, 0))
                 except Exception:
                     pass
             return str(result)
