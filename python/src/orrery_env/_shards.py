@@ -21,7 +21,7 @@ from ._types import OrreryError
 Files = dict[str, bytes]
 
 _PATH_FLAGS = ("--corpus", "--instance")
-_FORWARDED = ("OPENAI_BASE_URL", "OPENAI_API_KEY", "ORRERY_USER_API_KEY")
+_FORWARDED = ("OPENAI_BASE_URL", "OPENAI_API_KEY", "ANTHROPIC_API_KEY", "ORRERY_USER_API_KEY")
 
 
 class Job:
