@@ -24,6 +24,10 @@ func TestLibraryErrorsNameNoFlags(t *testing.T) {
 			if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") || strings.Contains(path, "testdata") {
 				return err
 			}
+			// These name the flags of pip and of Rust's tools, which they run.
+			if strings.HasSuffix(path, "internal/python/require.go") || strings.HasSuffix(path, "internal/pack/recipe/rust.go") {
+				return nil
+			}
 			file, err := parser.ParseFile(token.NewFileSet(), path, nil, 0)
 			if err != nil {
 				return err

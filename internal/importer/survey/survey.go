@@ -36,7 +36,7 @@ func Run(ctx context.Context, script python.Script, into any) (left string, err 
 }
 
 // UserPrompts is what no suite of [Tasks] carries.
-const UserPrompts = "the prompts of upstream's user model: each task has its brief, which --user-model plays"
+const UserPrompts = "the prompts of upstream's user model: each task has its brief, for a user model to play"
 
 // Tasks is a list of tasks whose users are briefs. Decoding keeps the spelling of their values.
 type Tasks []taskset.Task

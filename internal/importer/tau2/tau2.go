@@ -79,7 +79,7 @@ func importOn(ctx context.Context, path, packName string, require func(context.C
 		guest := survey.Own(adapters, "tau2_harness.py", "tau2_pair.py", "tau2_guest.py")
 		guest["tau2.json"] = r.Settings
 		maps.Copy(guest, toolFiles(source, domain, r))
-		origin.NotCarried = append(r.NotCarried, survey.UserPrompts, "upstream's limit of 200 messages: --max-calls sets one")
+		origin.NotCarried = append(r.NotCarried, survey.UserPrompts, "upstream's limit of 200 messages: a run's limit on calls can stand for it")
 		found.Environments = append(found.Environments, importer.Environment{
 			Name: domain, Title: "tau2 " + domain, State: []byte("{}"), Tasks: r.Tasks, Origin: origin,
 			Python: setter.Python{

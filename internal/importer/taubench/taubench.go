@@ -50,7 +50,7 @@ func Import(ctx context.Context, path string) (found importer.Found, err error) 
 	}
 	origin := checkout.Origin(filepath.Dir(dir), "tau_bench")
 	origin.Suite, origin.Source = "tau-bench", "https://github.com/sierra-research/tau-bench"
-	origin.NotCarried = []string{survey.UserPrompts, "the limit of 30 steps that upstream's agents keep: --max-calls sets one"}
+	origin.NotCarried = []string{survey.UserPrompts, "the limit of 30 steps that upstream's agents keep: a run's limit on calls can stand for it"}
 	for _, domain := range domains {
 		var r report
 		left, err := survey.Run(ctx, python.Script{Pack: p, Files: files, Main: "taubench_survey.py", Args: []string{domain}}, &r)
