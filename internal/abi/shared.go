@@ -2,30 +2,19 @@ package abi
 
 import (
 	"crypto/sha256"
-	"runtime"
-	"sync"
-	"weak"
+
+	"github.com/orrery/orrery/internal/inuse"
 )
 
-// heldFiles has a weak.Pointer[[]byte] for the SHA-256 of each file that a loaded guest holds.
-var heldFiles sync.Map
+// heldFiles has the files that loaded guests hold, by SHA-256.
+var heldFiles inuse.Table[[sha256.Size]byte, []byte]
 
 // share returns the files with the contents that other guests hold already, since many bundles
 // carry the same packages. Later guests find these for as long as the pointers are kept.
 func share(files map[string][]byte) (shared map[string][]byte, kept []*[]byte) {
 	shared = make(map[string][]byte, len(files))
 	for name, content := range files {
-		var one *[]byte
-		sum := sha256.Sum256(content)
-		if held, ok := heldFiles.Load(sum); ok {
-			one = held.(weak.Pointer[[]byte]).Value()
-		}
-		if one == nil {
-			one = new(content)
-			held := weak.Make(one)
-			heldFiles.Store(sum, held)
-			runtime.AddCleanup(one, func(sum [sha256.Size]byte) { heldFiles.CompareAndDelete(sum, held) }, sum)
-		}
+		one, _ := heldFiles.Share(sha256.Sum256(content), func() (*[]byte, error) { return new(content), nil })
 		shared[name], kept = *one, append(kept, one)
 	}
 	return shared, kept

@@ -2,6 +2,7 @@
 package cache
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 )
@@ -12,5 +13,8 @@ func Dir() (string, error) {
 		return filepath.Abs(dir)
 	}
 	dir, err := os.UserCacheDir()
-	return filepath.Join(dir, "orrery"), err
+	if err != nil {
+		return "", fmt.Errorf("%w; set ORRERY_CACHE to a folder", err)
+	}
+	return filepath.Join(dir, "orrery"), nil
 }

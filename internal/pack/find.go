@@ -97,7 +97,7 @@ func Find(name string) (*Pack, error) {
 
 // FindExact returns the pack of a digest, if it is installed or in use.
 func FindExact(name, digest string) (*Pack, error) {
-	if p := inUse(digest); p != nil {
+	if p := held.Find(digest); p != nil {
 		return p, nil
 	}
 	for _, at := range Places() {
@@ -117,7 +117,7 @@ func (p *Pack) FileName() string { return p.Name + "-" + p.Digest[:shortDigest] 
 func Install(p *Pack) (string, error) {
 	dir, err := cache.Dir()
 	if err != nil {
-		return "", fmt.Errorf("%w; set ORRERY_CACHE to a folder", err)
+		return "", err
 	}
 	path := filepath.Join(dir, "packs", p.FileName())
 	return path, files.Write(path, p.file, true)

@@ -8,12 +8,11 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"runtime"
 	"strings"
 	"sync"
-	"weak"
 
 	"github.com/orrery/orrery/internal/archive"
+	"github.com/orrery/orrery/internal/inuse"
 )
 
 // The packs that Orrery builds.
@@ -78,40 +77,19 @@ func Encode(info Info, wasm []byte, files, licences map[string][]byte) ([]byte, 
 }
 
 // held is the packs that are in use, by digest.
-var held = struct {
-	sync.Mutex
-	packs map[string]weak.Pointer[Pack]
-}{packs: map[string]weak.Pointer[Pack]{}}
+var held inuse.Table[string, Pack]
 
 // Open reads an untrusted pack from the bytes of its file, which it may keep.
 func Open(file []byte) (*Pack, error) {
 	digest := fmt.Sprintf("%x", sha256.Sum256(file))
-	held.Lock()
-	defer held.Unlock()
-	if p := held.packs[digest].Value(); p != nil {
+	return held.Share(digest, func() (*Pack, error) {
+		p, err := decode(file)
+		if err != nil {
+			return nil, fmt.Errorf("not a language pack: %w", err)
+		}
+		p.Digest = digest
 		return p, nil
-	}
-	p, err := decode(file)
-	if err != nil {
-		return nil, fmt.Errorf("not a language pack: %w", err)
-	}
-	p.Digest, held.packs[digest] = digest, weak.Make(p)
-	runtime.AddCleanup(p, forget, digest)
-	return p, nil
-}
-
-func forget(digest string) {
-	held.Lock()
-	defer held.Unlock()
-	if held.packs[digest].Value() == nil {
-		delete(held.packs, digest)
-	}
-}
-
-func inUse(digest string) *Pack {
-	held.Lock()
-	defer held.Unlock()
-	return held.packs[digest].Value()
+	})
 }
 
 func decode(file []byte) (*Pack, error) {

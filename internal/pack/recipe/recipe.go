@@ -50,7 +50,7 @@ func Install(ctx context.Context, name string, o Options) (_ *pack.Pack, path st
 	}
 	dir, err := cache.Dir()
 	if err != nil {
-		return nil, "", fmt.Errorf("%w; set ORRERY_CACHE to a folder", err)
+		return nil, "", err
 	}
 	lock, err := takeTurn(ctx, dir, o.Progress)
 	if err != nil {
