@@ -64,15 +64,15 @@ type userChoice struct {
 
 // userFlags adds the user's flags to a command in which no model of Orrery's plays.
 func userFlags(cmd *cobra.Command) func() (episode.User, error) {
-	u := chooseUser(cmd, modelFlags)
+	u := newUserChoice(cmd, modelFlags)
 	return func() (episode.User, error) {
 		u.follow(model.Settings{BaseURL: os.Getenv("OPENAI_BASE_URL"), APIKey: keyFor(model.Chat)})
 		return u.user()
 	}
 }
 
-// chooseUser adds a model's flags again, each as --user-NAME.
-func chooseUser(cmd *cobra.Command, flags func(*cobra.Command, *model.Settings)) *userChoice {
+// newUserChoice adds a model's flags again, each as --user-NAME.
+func newUserChoice(cmd *cobra.Command, flags func(*cobra.Command, *model.Settings)) *userChoice {
 	u := &userChoice{own: new(cobra.Command)}
 	flags(u.own, &u.settings)
 	u.own.Flags().VisitAll(func(f *pflag.Flag) {

@@ -29,7 +29,7 @@ func playerFlags(cmd *cobra.Command) *playerChoice {
 	a.Warn = func(warning string) { warn(cmd, warning) }
 	flags.StringVar(&p.policy, "policy", "", policies+" (default llm if there is a --model, else online; a task set has oracle, random, idle and llm)")
 	paidModelFlags(cmd, &a.Model)
-	p.user, p.purse = chooseUser(cmd, paidModelFlags), purseFlags(cmd)
+	p.user, p.purse = newUserChoice(cmd, paidModelFlags), purseFlags(cmd)
 	limitFlag(cmd, &a.Concurrency, "concurrency", "episodes that the model plays at once (default 16)")
 	limitFlag(cmd, &a.Turns, "max-turns", "replies of the model in an episode (default 1000)")
 	limitFlag(cmd, &a.Tokens, "max-episode-tokens", "tokens that the model may write in an episode")

@@ -24,7 +24,9 @@ type api struct {
 	// hidesCuts is set if some servers give a normal reason for a reply that reached its limit.
 	hidesCuts bool
 	// sign, if set, adds headers besides the bearer token.
-	sign   func(header http.Header, key string)
+	sign func(header http.Header, key string)
+	tool func(Tool) object
+	// encode gives all of a request but its model, tools and temperature.
 	encode func(Request, *dialect) object
 	decode func(body gjson.Result, ids callIDs) answer
 }

@@ -11,11 +11,12 @@ import (
 // completions is OpenAI's chat completions. A message is one object.
 var completions = &api{
 	path: "/chat/completions", keyVariable: "OPENAI_API_KEY", reserved: []string{"messages", "n"},
+	tool:   func(t Tool) object { return object{"type": "function", "function": t} },
 	encode: encodeCompletions, decode: decodeCompletions,
 }
 
 func encodeCompletions(r Request, d *dialect) object {
-	var history, tools []any
+	var history []any
 	for _, m := range r.Messages {
 		if m.Raw == nil {
 			history = append(history, m)
@@ -23,10 +24,6 @@ func encodeCompletions(r Request, d *dialect) object {
 		history = append(history, d.echo(m)...)
 	}
 	body := object{"messages": history}
-	for _, tool := range r.Tools {
-		tools = append(tools, object{"type": "function", "function": tool})
-		body["tools"] = tools
-	}
 	switch {
 	case r.MaxTokens == 0:
 	case d.newTokenKey:

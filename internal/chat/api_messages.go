@@ -11,6 +11,9 @@ import (
 // messages is Anthropic's Messages API. A message is a list of blocks.
 var messages = &api{
 	path: "/messages", version: "/v1", keyVariable: "ANTHROPIC_API_KEY", reserved: []string{"messages", "system"}, needsLimit: true,
+	tool: func(t Tool) object {
+		return object{"name": t.Name, "description": t.Description, "input_schema": t.Parameters}
+	},
 	sign: signMessages, encode: encodeMessages, decode: decodeMessages,
 }
 
@@ -32,20 +35,17 @@ func encodeMessages(r Request, d *dialect) object {
 	var turns []turn
 	var ours []object
 	for _, m := range r.Messages {
-		role, blocks := m.Role, d.echo(m)
-		switch {
-		case role == "system":
+		if m.Role == "system" {
 			body["system"] = m.Content
 			continue
-		case role == "tool":
-			role, ours = "user", append(ours, object{"type": "tool_result", "tool_use_id": m.ToolCallID, "content": m.Content})
-		case m.Raw == nil && blank(m.Content):
-			ours = append(ours, object{"type": "text", "text": "(nothing)"}) // a blank block is refused
-		case m.Raw == nil:
-			ours = append(ours, object{"type": "text", "text": m.Content})
+		}
+		role, blocks := m.Role, d.echo(m)
+		if role == "tool" {
+			role = "user"
 		}
 		if m.Raw == nil {
-			blocks = append(blocks, ours[len(ours)-1])
+			block := blockOf(m)
+			ours, blocks = append(ours, block), []any{block}
 		}
 		// The results of a reply's calls must come in one turn.
 		if len(turns) == 0 || turns[len(turns)-1].Role != role {
@@ -61,12 +61,18 @@ func encodeMessages(r Request, d *dialect) object {
 		}
 	}
 	body["messages"] = turns
-	var tools []any
-	for _, t := range r.Tools {
-		tools = append(tools, object{"name": t.Name, "description": t.Description, "input_schema": t.Parameters})
-		body["tools"] = tools
-	}
 	return body
+}
+
+// blockOf returns a message that Orrery wrote.
+func blockOf(m Message) object {
+	switch {
+	case m.Role == "tool":
+		return object{"type": "tool_result", "tool_use_id": m.ToolCallID, "content": m.Content}
+	case blank(m.Content):
+		return object{"type": "text", "text": "(nothing)"} // a blank block is refused
+	}
+	return object{"type": "text", "text": m.Content}
 }
 
 func decodeMessages(body gjson.Result, ids callIDs) answer {

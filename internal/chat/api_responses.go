@@ -11,14 +11,18 @@ import (
 var responses = &api{
 	path: "/responses", keyVariable: "OPENAI_API_KEY", reserved: []string{"input", "background", "previous_response_id", "conversation"},
 	hidesCuts: true, // llama.cpp says "completed"
-	encode:    encodeResponses, decode: decodeResponses,
+	tool: func(t Tool) object {
+		// Strict is the default here, and would make every optional argument required.
+		return object{"type": "function", "name": t.Name, "description": t.Description, "parameters": t.Parameters, "strict": false}
+	},
+	encode: encodeResponses, decode: decodeResponses,
 }
 
 // fewestTokens is the lowest limit that OpenAI takes here.
 const fewestTokens = 16
 
 func encodeResponses(r Request, d *dialect) object {
-	var input, tools []any
+	var input []any
 	for _, m := range r.Messages {
 		switch {
 		case m.Raw != nil:
@@ -32,11 +36,6 @@ func encodeResponses(r Request, d *dialect) object {
 	body := object{"input": input, "store": false}
 	if !d.noEncryption {
 		body["include"] = []string{"reasoning.encrypted_content"}
-	}
-	for _, t := range r.Tools {
-		// Strict is the default here, and would make every optional argument required.
-		tools = append(tools, object{"type": "function", "name": t.Name, "description": t.Description, "parameters": t.Parameters, "strict": false})
-		body["tools"] = tools
 	}
 	if r.MaxTokens > 0 {
 		body["max_output_tokens"] = max(r.MaxTokens, fewestTokens)

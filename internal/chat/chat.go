@@ -88,6 +88,13 @@ func (c *Client) encode(request Request, d *dialect) ([]byte, error) {
 	request.MaxTokens = c.limit(request)
 	body := c.api.encode(request, d)
 	body["model"] = c.settings.Name
+	if len(request.Tools) > 0 {
+		tools := make([]object, len(request.Tools))
+		for i, t := range request.Tools {
+			tools[i] = c.api.tool(t)
+		}
+		body["tools"] = tools
+	}
 	if c.settings.Temperature != nil {
 		body["temperature"] = *c.settings.Temperature
 	}

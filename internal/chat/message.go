@@ -75,7 +75,7 @@ func Estimate(r Request) int {
 	for _, m := range r.Messages {
 		size += m.size()
 	}
-	return size / BytesPerToken
+	return size / bytesPerToken
 }
 
 // A Reply is the model's message, with what the server says of it.

@@ -22,8 +22,8 @@ const (
 	// No token is shorter than a byte, so a request has at most as many tokens as
 	// bytes, besides these that a chat template adds.
 	templateTokens = 512
-	// BytesPerToken is low, as it is for text full of numbers, so an estimate errs towards more tokens.
-	BytesPerToken = 3
+	// bytesPerToken is low, as it is for text full of numbers, so an estimate errs towards more tokens.
+	bytesPerToken = 3
 )
 
 // send makes one request, and tries it again after each outage.
@@ -72,7 +72,7 @@ func (c *Client) buy(ctx context.Context, request Request, body []byte) (Reply, 
 		if failure != nil {
 			return Reply{}, failure
 		}
-		p.Usage = Usage{Prompt: Estimate(request), Completion: reply.Message.size() / BytesPerToken}
+		p.Usage = Usage{Prompt: Estimate(request), Completion: reply.Message.size() / bytesPerToken}
 	}
 	p.Cost = p.Usage.Cost(prices.Input, prices.Cached, prices.Output)
 	if err := spend.Record(budget, p); err != nil {
