@@ -4,7 +4,6 @@ import (
 	"fmt"
 
 	"github.com/orrery/orrery/runtime/internal/stats"
-	"github.com/orrery/orrery/runtime/trace"
 )
 
 // A Regret is the reward that two runs have missed, summed up to one episode.
@@ -22,23 +21,17 @@ func Regrets(with, without string) ([]Regret, error) {
 	if err != nil {
 		return nil, err
 	}
-	control, err := stats.Read(without)
+	control, unrewarded, err := stats.ReadAll(without)
 	if err != nil {
 		return nil, err
 	}
 	key := func(s stats.Sample) string { return s.Bundle + s.Task }
 	_, twins := stats.Split(control, key)
-	played := map[string]bool{}
-	for t, err := range trace.Open(without) {
-		if err != nil {
-			return nil, err
-		}
-		played[t.Bundle+stats.Task(t)] = true
-	}
+	_, cutOff := stats.Split(unrewarded, key)
 	var sum Regret
 	var regrets []Regret
 	for i, s := range learning {
-		if !played[key(s)] {
+		if twins[key(s)] == nil && cutOff[key(s)] == nil {
 			return nil, fmt.Errorf("%s has no episode of the task that %s plays in episode %d", without, with, i+1)
 		}
 		if twins[key(s)] == nil {

@@ -50,6 +50,7 @@ func Import(ctx context.Context, path string) (found importer.Found, err error) 
 	if err != nil {
 		return found, err
 	}
+	from := origin(filepath.Dir(dir))
 	for _, set := range all.Sets {
 		tasks, err := taskset.Parse(set.Name, set.Tasks, jsontext.Faithful)
 		if err != nil {
@@ -59,7 +60,7 @@ func Import(ctx context.Context, path string) (found importer.Found, err error) 
 		files["tools.json"] = set.Tools
 		maps.Copy(files, code)
 		found.Environments = append(found.Environments, importer.Environment{
-			Name: set.Name, Title: "BFCL " + set.Name, State: set.State, Tasks: tasks, Origin: origin(filepath.Dir(dir)),
+			Name: set.Name, Title: "BFCL " + set.Name, State: set.State, Tasks: tasks, Origin: from,
 			Python: setter.Python{
 				Files: files, Entry: "bfcl_guest:Guest", Packages: packages, Pack: pack.Python, Date: date,
 				CheckerFiles: survey.Own(adapters, "bfcl_checker.py"), CheckerEntry: "bfcl_checker",

@@ -31,25 +31,21 @@ type Sample struct {
 	CheckerFault bool
 }
 
-// Of returns a trace's sample, if it has a reward.
+// Of returns a trace's sample, and whether it has a reward. Without one, the sample only says what was played.
 func Of(t *trace.Trace) (Sample, bool) {
-	if t.Reward == nil || t.Score == nil {
-		return Sample{}, false
-	}
+	sum := sha256.Sum256(append(jsontext.Canonical(t.Task), t.Base...))
 	s := Sample{
-		Family: Family(t), CheckerFault: t.Fault != "", Player: Player(t), Bundle: t.Bundle, View: t.View, Task: Task(t),
-		Reward: *t.Reward, Score: *t.Score, Steps: len(t.Steps), Faults: t.Faults, Tokens: t.Tokens.Input + t.Tokens.Output,
+		Family: Family(t), CheckerFault: t.Fault != "", Player: Player(t), Bundle: t.Bundle, View: t.View, Task: string(sum[:16]),
+		Steps: len(t.Steps), Faults: t.Faults, Tokens: t.Tokens.Input + t.Tokens.Output,
 	}
 	if t.Seed != nil {
 		s.Seed = *t.Seed
 	}
+	if t.Reward == nil || t.Score == nil {
+		return s, false
+	}
+	s.Reward, s.Score = *t.Reward, *t.Score
 	return s, true
-}
-
-// Task identifies an episode's task, whichever bundle played it.
-func Task(t *trace.Trace) string {
-	sum := sha256.Sum256(append(jsontext.Canonical(t.Task), t.Base...))
-	return string(sum[:16])
 }
 
 // Family names what an episode's figures are counted under.
@@ -68,21 +64,28 @@ func Player(t *trace.Trace) string {
 	return cmp.Or(t.Policy, "unnamed")
 }
 
-// Read returns the samples in a trace file.
+// Read returns the samples in a trace file that have a reward.
 func Read(path string) ([]Sample, error) {
-	var samples []Sample
+	samples, _, err := ReadAll(path)
+	return samples, err
+}
+
+// ReadAll is [Read], and gives the other samples too.
+func ReadAll(path string) (samples, unrewarded []Sample, err error) {
 	for t, err := range tracefile.Distinct(path) {
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		if s, ok := Of(t); ok {
 			samples = append(samples, s)
+		} else {
+			unrewarded = append(unrewarded, s)
 		}
 	}
 	if len(samples) == 0 {
-		return nil, fmt.Errorf("%s: no episode in it has a reward", path)
+		return nil, nil, fmt.Errorf("%s: no episode in it has a reward", path)
 	}
-	return samples, nil
+	return samples, unrewarded, nil
 }
 
 // Split sorts samples by a key, and returns the keys in order of first appearance.

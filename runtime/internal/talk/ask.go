@@ -29,14 +29,14 @@ func (c *Conversation) lastTokens() int {
 // the turns that begin at a message; old turns are left out until it fits.
 func (c *Conversation) Generate(ctx context.Context, role string, request func(from int) chat.Request) (chat.Reply, error) {
 	from := c.from
-	reply, err := c.ask(ctx, request)
+	reply, sent, err := c.ask(ctx, request)
 	if err != nil {
 		return reply, err
 	}
 	c.written += reply.Payment.Completion
 	c.Generations = append(c.Generations, trace.Generation{Role: role, Message: len(c.Messages), From: c.from})
 	if role == Act {
-		c.watchPrompt(chat.Estimate(request(c.from)), reply.Usage.Prompt, from == c.from)
+		c.watchPrompt(sent, reply.Usage.Prompt, from == c.from)
 	}
 	return reply, nil
 }
@@ -51,15 +51,17 @@ func (c *Conversation) watchPrompt(estimate, counted int, whole bool) {
 	c.sent.estimate, c.sent.counted = estimate, counted
 }
 
-func (c *Conversation) ask(ctx context.Context, request func(from int) chat.Request) (chat.Reply, error) {
+// ask also returns the estimate of the request that got the reply.
+func (c *Conversation) ask(ctx context.Context, request func(from int) chat.Request) (chat.Reply, int, error) {
 	for {
 		r := request(c.from)
-		if c.Model.Context > 0 && chat.Estimate(r) > c.Model.Context && c.forget() {
+		estimate := chat.Estimate(r)
+		if c.Model.Context > 0 && estimate > c.Model.Context && c.forget() {
 			continue
 		}
 		reply, err := c.Model.complete(ctx, r)
 		if full := reply.Crowded || errors.Is(err, chat.ErrTooLong); !full || !c.forget() {
-			return reply, err
+			return reply, estimate, err
 		}
 	}
 }
@@ -67,7 +69,7 @@ func (c *Conversation) ask(ctx context.Context, request func(from int) chat.Requ
 // Reflect asks the model a question about the conversation, which it is shown as text.
 // If the conversation cannot be made to fit, or the reply cannot be parsed, the answer is empty.
 func (c *Conversation) Reflect(ctx context.Context, question string) (string, error) {
-	reply, err := c.ask(ctx, func(from int) chat.Request {
+	reply, _, err := c.ask(ctx, func(from int) chat.Request {
 		return chat.Request{Messages: []chat.Message{chat.User(fmt.Sprintf(
 			"You were given this task:\n%s\n\nYou played as follows:\n%s\n%s", Quote(c.Messages[0].Content), Transcript(c.Messages, from), question))}}
 	})
