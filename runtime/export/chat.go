@@ -116,9 +116,6 @@ func (r *run) rowOfTrace(ctx context.Context, t *trace.Trace, library func() (*e
 		if err != nil {
 			return nil, err
 		}
-		for i := range tools {
-			tools[i].Parameters = schema.WithProperties(tools[i].Parameters) // an older trace has them as written
-		}
 		return &chatRow{templated(talk.Window(messages, 1)), chatTools(tools), of, t.Reward}, nil
 	}
 	bundles, err := library()
@@ -141,6 +138,9 @@ func (r *run) rowOfTrace(ctx context.Context, t *trace.Trace, library func() (*e
 func conversationOf(t *trace.Trace) (messages []chat.Message, tools []episode.Tool, err error) {
 	if json.Unmarshal(t.Messages, &messages) != nil || json.Unmarshal(t.Tools, &tools) != nil || len(messages) == 0 {
 		return nil, nil, errors.New("its messages or tools are not readable")
+	}
+	for i := range tools {
+		tools[i].Parameters = schema.WithProperties(tools[i].Parameters) // an older trace has them as written
 	}
 	return messages, tools, nil
 }

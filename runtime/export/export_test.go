@@ -184,3 +184,13 @@ func TestChatRowsMendAnOlderTracesSchemas(t *testing.T) {
 		t.Errorf("the parameters are %s", got.Raw)
 	}
 }
+
+func TestRehearsalRowsMendAnOlderTracesSchemas(t *testing.T) {
+	o := threeTasks(t, "chat")
+	played := `{"messages":[{"role":"user","content":"Go."},{"role":"assistant","content":"No."}],"tools":[{"name":"look","parameters":{"type":"object"}}],` +
+		`"rehearsal":{"generations":[{"role":"act","message":1,"from":1}]},` + lines(t, play(t, o, mechanisms.Oracle, 1))[0].Raw[1:]
+	o = export.Options{Format: "rehearsal", Path: testenv.Write(t, filepath.Join(t.TempDir(), "old.jsonl"), played), Out: o.Out}
+	if got := exported(t, o, 1)[0].Get("tools.0.function.parameters"); got.Get("properties").Raw != "{}" {
+		t.Errorf("the parameters are %s", got.Raw)
+	}
+}
