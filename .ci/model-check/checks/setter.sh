@@ -19,7 +19,7 @@ test ! -e envs/spending.jsonl
 exits 1 generate --out envs
 says '0 bundles admitted, 1 rejected'
 says '"attempts": 2' envs/rejects/stopping-0001.json
-says '"prompt_tokens":[1-9][0-9]{3,},"completion_tokens":[1-9][0-9]*,.*"cost":0\.0' envs/spending.jsonl
+says '"prompt_tokens":[1-9][0-9]{3,},"completion_tokens":[1-9][0-9]*,("cached_tokens":[0-9]+,)?"cost":0\.0' envs/spending.jsonl
 
 cp envs/spending.jsonl paid
 exits 1 generate --out envs
