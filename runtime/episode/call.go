@@ -41,14 +41,14 @@ func (ep *Episode) call(ctx context.Context, tool string, arguments []byte, over
 	if ep.Done() {
 		return trace.Step{Tool: tool, Error: over}, nil
 	}
-	r := &recorded{step: trace.Step{Tool: tool, Oversize: oversize}, before: ep.last}
+	r := &recorded{step: trace.Step{Tool: tool, Oversize: oversize}}
 	step := &r.step
 	ends, err := ep.execute(ctx, step, arguments, a)
 	if err != nil {
 		return trace.Step{}, err
 	}
-	ep.last, ep.chain = r, ep.chain.next(step)
-	ep.calls++
+	ep.chain = ep.chain.next(step)
+	ep.append(r)
 	ep.size += recordedSize(step)
 	switch {
 	case ep.Done():

@@ -100,7 +100,7 @@ func (ep *Episode) ask(ctx context.Context, words string) (*answer, error) {
 		return nil, ErrNoUser
 	}
 	var said []string
-	for _, s := range ep.Steps() {
+	for _, s := range ep.kept() {
 		if s.User != nil {
 			said = append(said, s.Said(), s.Text())
 		}

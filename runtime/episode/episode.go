@@ -20,11 +20,11 @@ type Episode struct {
 	state  sandbox.State
 	scorer scorer
 	user   User
-	last   *recorded
+	steps  record
 	// calls counts the steps, turns those that the user answered, and faults those in which the guest failed.
 	calls, turns, faults int
-	// size is the bytes that the steps' text adds to a trace.
-	size int
+	// size is the bytes that the steps' text adds to a trace, and asked those of it that a shed episode keeps.
+	size, asked int
 	// chain is the hash of the steps so far.
 	chain    link
 	practice bool
@@ -35,12 +35,6 @@ type Episode struct {
 	ending *ending
 	// broken is a failure of the host after which the episode can have no reward.
 	broken error
-}
-
-// recorded is a list from the newest step back, so that forks share their past.
-type recorded struct {
-	step   trace.Step
-	before *recorded
 }
 
 // Instruction returns what the agent is told first.
@@ -76,7 +70,11 @@ func (ep *Episode) TaskID() string { return ep.opening.taskID }
 // Size returns about how many bytes the episode holds beyond its bundle and its base state.
 // What it shares with a fork counts for both.
 func (ep *Episode) Size() int {
-	return ep.state.Own() + len(ep.opening.stored) + ep.size + ep.calls*stepOverhead
+	steps := ep.size + ep.calls*stepOverhead
+	if ep.isShed() {
+		steps = ep.asked + ep.calls*callOverhead
+	}
+	return ep.state.Own() + len(ep.opening.stored) + steps
 }
 
 // Done reports whether the episode has ended.
@@ -84,15 +82,6 @@ func (ep *Episode) Done() bool { return ep.end != "" }
 
 // Calls returns the number of steps so far.
 func (ep *Episode) Calls() int { return ep.calls }
-
-// Steps returns the steps so far.
-func (ep *Episode) Steps() []trace.Step {
-	steps := make([]trace.Step, ep.calls)
-	for i, at := ep.calls-1, ep.last; at != nil; i, at = i-1, at.before {
-		steps[i] = at.step
-	}
-	return steps
-}
 
 // Fork returns an independent copy.
 func (ep *Episode) Fork() *Episode {
@@ -105,6 +94,9 @@ func (ep *Episode) Fork() *Episode {
 // It has the real dynamics, discloses nothing, and ends with a utility but no reward.
 func (ep *Episode) Practice(seed uint64) (*Episode, error) {
 	fork := ep.Fork()
+	if err := fork.Recall(context.Background()); err != nil {
+		return nil, err
+	}
 	fork.practice, fork.seed, fork.ending = true, nil, nil
 	if err := ep.scorer.redraw(fork, seed); err != nil {
 		return nil, err

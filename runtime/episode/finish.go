@@ -40,6 +40,9 @@ func (ep *Episode) finish(ctx context.Context) (*ending, error) {
 	if ep.broken != nil || ep.ending != nil {
 		return ep.ending, ep.broken
 	}
+	if err := ep.Recall(ctx); err != nil {
+		return nil, err
+	}
 	ep.end = cmp.Or(ep.end, trace.Quit)
 	e := &ending{Outcome: trace.Outcome{End: ep.end, Cause: ep.cause, Faults: ep.faults, Digest: ep.digest()}}
 	if ep.end != trace.CutOff {
@@ -75,7 +78,7 @@ func (ep *Episode) record() *trace.Trace {
 		Format: 1, ABI: e.versions.ABI, FuelTable: e.versions.FuelTable,
 		Bundle: e.id, Family: e.manifest.Family, FamilyVersion: e.manifest.FamilyVersion,
 		View: o.view, Seed: ep.seed, Practice: ep.practice, Limits: e.limits,
-		TaskID: o.taskID, Base: o.base, Task: o.stored, Steps: ep.Steps(),
+		TaskID: o.taskID, Base: o.base, Task: o.stored, Steps: ep.kept(),
 		Outcome: trace.Outcome{End: ep.end, Cause: ep.cause, Faults: ep.faults},
 	}
 	if ep.user != nil && o.user != nil && o.user.Brief != "" {

@@ -20,8 +20,9 @@ const (
 	mostMemory = 1 << 30
 	// mostBudget is a few minutes of fuel.
 	mostBudget = 200_000_000_000
-	// stepOverhead is roughly what a kept step takes beyond its text.
+	// stepOverhead is roughly what a kept step takes beyond its text, and callOverhead a shed one, with its move.
 	stepOverhead = 256
+	callOverhead = 96
 )
 
 // recordedSize is the bytes that a step's own text adds to a trace.
@@ -31,6 +32,14 @@ func recordedSize(s *trace.Step) int {
 		size += len(jsontext.AppendString(nil, s.Error+s.Fault+s.Traceback+s.Spelling))
 	}
 	return size
+}
+
+// askedSize is the part of a step's text that replay cannot make again.
+func askedSize(s *trace.Step) int {
+	if s.User != nil {
+		return len(s.Arguments) + len(s.Result)
+	}
+	return len(s.Arguments) + len(s.Spelling)
 }
 
 // resolve returns the limits in force: those given, else the bundle's, else the defaults.

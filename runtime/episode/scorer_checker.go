@@ -132,7 +132,7 @@ func (c *checked) describe(ctx context.Context, ep *Episode, final []byte, match
 		Error  string          `json:"error,omitempty"`
 	}
 	t, steps := c.task, []step{}
-	for _, s := range ep.Steps() {
+	for _, s := range ep.kept() {
 		if s.User != nil {
 			steps = append(steps, step{Step: taskset.Step{Say: new(s.Said()), User: new(s.Text())}})
 			continue

@@ -31,6 +31,10 @@ func (ep *Episode) Snapshot() ([]byte, error) {
 	if ep.broken != nil {
 		return nil, ep.broken
 	}
+	ep = ep.Fork() // so that a shed episode stays small
+	if err := ep.Recall(context.Background()); err != nil {
+		return nil, err
+	}
 	// What format 2 adds is what that of the trace adds, and an image that lies on a base.
 	t := ep.record()
 	s := snapshot{Format: t.Format, Moves: ep.scorer.moves(), Size: ep.size, Chain: ep.chain[:]}
@@ -79,11 +83,11 @@ func (e *Environment) restore(ctx context.Context, s *snapshot) (*Episode, error
 		return nil, err
 	}
 	for _, step := range t.Steps {
-		if ep.last = (&recorded{step, ep.last}); step.User != nil {
+		if ep.append(&recorded{step: step}); step.User != nil {
 			ep.turns++
 		}
 	}
 	ep.cause = t.Cause
-	ep.calls, ep.size, ep.faults, ep.end, ep.chain = len(t.Steps), s.Size, t.Faults, t.End, link(s.Chain)
+	ep.size, ep.faults, ep.end, ep.chain = s.Size, t.Faults, t.End, link(s.Chain)
 	return ep, nil
 }

@@ -22,10 +22,19 @@ type source interface {
 	choose(context.Context, Setup) (*opening, error)
 	// recall returns the opening that a trace of this bundle records.
 	recall(context.Context, *trace.Trace) (*opening, error)
+	// shed returns as little of an opening as calls need, and reopen makes the whole from that.
+	shed(*opening) *opening
+	reopen(context.Context, *opening) (*opening, error)
 	executor(mechanisms.View) executor
 	solved(seed *uint64) (*mechanisms.Task, error)
 	listed() []ListedTask
 }
+
+// keepsOpenings is the part of a source whose openings are too costly to make again.
+type keepsOpenings struct{}
+
+func (keepsOpenings) shed(o *opening) *opening                               { return o }
+func (keepsOpenings) reopen(_ context.Context, o *opening) (*opening, error) { return o, nil }
 
 // Setup chooses what an episode plays. The zero value is the bundle's pinned task, or the
 // first that it lists, in the hidden view.
@@ -102,5 +111,5 @@ func (e *Environment) Start(ctx context.Context, setup Setup) (_ *Episode, err e
 }
 
 func (e *Environment) begin(o *opening) *Episode {
-	return &Episode{env: e, opening: o, scorer: o.scorer.fork(), state: o.state, chain: o.chain}
+	return &Episode{env: e, opening: o, scorer: o.scorer.fork(), state: o.state, steps: (*recorded)(nil), chain: o.chain}
 }

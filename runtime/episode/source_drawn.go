@@ -90,6 +90,15 @@ func (s *drawn) recall(ctx context.Context, t *trace.Trace) (*opening, error) {
 	return s.choose(ctx, Setup{Task: task, View: view})
 }
 
+func (s *drawn) shed(o *opening) *opening {
+	return &opening{view: o.view, instruction: o.instruction, executor: o.executor, scorer: o.scorer}
+}
+
+func (s *drawn) reopen(ctx context.Context, o *opening) (*opening, error) {
+	task, _ := o.scorer.refereed()
+	return s.choose(ctx, Setup{Task: task, View: o.view})
+}
+
 func (s *drawn) choose(ctx context.Context, setup Setup) (_ *opening, err error) {
 	key := taskInView{setup.Task, setup.View}
 	switch {

@@ -18,6 +18,7 @@ var (
 
 // given is the source of a plain tool bundle: its own state, or one that the caller gives.
 type given struct {
+	keepsOpenings
 	env   *Environment
 	guest executor
 	own   lazy[*opening]

@@ -27,6 +27,7 @@ const (
 
 // listed is the source of a task set.
 type listed struct {
+	keepsOpenings
 	env   *Environment
 	guest executor
 	tasks []taskset.Task

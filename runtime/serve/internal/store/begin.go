@@ -119,6 +119,7 @@ func (s *Store) create(setup Setup) (_ *newborn, err error) {
 	if err != nil {
 		return nil, Failf(blame(err), "%s: %v", b.Name, err)
 	}
+	s.shedIfCrowded(play)
 	task := setup.taskOf(b.ID, b.Name)
 	if id := play.TaskID(); id != "" {
 		task = hash(b.ID, b.Name, strconv.Quote(id)) // however it was chosen

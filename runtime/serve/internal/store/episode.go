@@ -56,7 +56,7 @@ type Episode struct {
 type past struct {
 	env         *episode.Environment
 	instruction string
-	replies     map[string]remembered
+	replies     replies
 	trace       *trace.Trace
 	// shown is nil unless a listed task shows only some of its bundle's tools. It needs no lock.
 	shown atomic.Pointer[[]episode.Tool]
@@ -76,29 +76,6 @@ func (p *past) tools(view mechanisms.View) []episode.Tool {
 		return *shown
 	}
 	return p.env.Tools(view)
-}
-
-// An attempt is a request's ID, which may be empty, and the fingerprint of what it asks.
-type attempt struct {
-	id    string
-	asked uint64
-}
-
-// A remembered reply has no outcome, but says whether it is the one that gave it.
-type remembered struct {
-	asked uint64
-	reply Reply
-	last  bool
-}
-
-func (p *past) remember(r attempt, step *trace.Step, last bool) {
-	if r.id == "" {
-		return
-	}
-	if p.replies == nil {
-		p.replies = map[string]remembered{}
-	}
-	p.replies[strings.Clone(r.id)] = remembered{r.asked, replyTo(step), last}
 }
 
 func replyTo(step *trace.Step) Reply {
@@ -199,15 +176,8 @@ func (e *Episode) act(requestID string, fingerprint func() uint64, do action) (R
 	r := attempt{id: requestID}
 	if requestID != "" && p != nil {
 		r.asked = fingerprint()
-		if first, ok := p.replies[requestID]; ok {
-			if first.asked != r.asked {
-				return Reply{}, ErrConflict
-			}
-			e.store.metrics.repeats.Inc()
-			if first.reply.Repeated = true; first.last {
-				first.reply.Outcome = e.outcome
-			}
-			return first.reply, nil
+		if first, ok := p.replies.find(requestID); ok {
+			return e.repeat(p, first, r)
 		}
 	}
 	if e.over.Load() {
@@ -246,7 +216,7 @@ func (e *Episode) call(p *past, r attempt, do action) (Reply, error) {
 		p.noteTools(next)
 	}
 	e.calls.Add(1)
-	p.remember(r, &step, next.Done())
+	p.replies.remember(r, next)
 	s.metrics.called(e.meter, &step, time.Since(began))
 	if next.Done() {
 		e.settle()

@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync/atomic"
 
+	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/sandbox"
 )
 
@@ -28,6 +29,8 @@ const (
 	// textCopies is how many times over a request's or a reply's text is in memory.
 	textCopies = 3
 	unlimited  = math.MaxInt64
+	// crowded is what a few thousand episodes hold.
+	crowded = 64 << 20
 )
 
 // A ledger counts the bytes that are held, against a limit.
@@ -64,6 +67,14 @@ func (e *Episode) charge(size, limit int64) bool {
 	}
 	e.held = size
 	return true
+}
+
+// shedIfCrowded trades time for room once open episodes hold much: the play keeps no results, and
+// its calls are made again for its trace. That pays for a family, whose state is small and whose calls are quick.
+func (s *Store) shedIfCrowded(play *episode.Episode) {
+	if play.Task() != nil && s.ledger.held.Load() > min(crowded, s.ledger.most/4) {
+		play.Shed()
+	}
 }
 
 // runtimeFor returns a sandbox whose caches and running calls keep to their shares.

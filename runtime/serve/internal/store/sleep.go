@@ -82,6 +82,7 @@ func (e *Episode) wake() (*past, error) {
 	}
 	if !e.over.Load() {
 		e.play = play
+		s.shedIfCrowded(play)
 		e.charge(sizeOf(play), unlimited)
 		s.awake.Add(1)
 		e.stayAwake()
@@ -138,7 +139,7 @@ func (p *past) follow(s *Store, play *episode.Episode, next entry) (*episode.Epi
 		if gave(&got) != next.Step.Gave || play.Done() != next.Step.Ends {
 			return nil, fmt.Errorf("call %d does not give what it first gave; start the server with the limits that it had then", play.Calls())
 		}
-		p.remember(attempt{string(next.Step.Request), next.Step.Asked}, &got, play.Done())
+		p.replies.remember(attempt{string(next.Step.Request), next.Step.Asked}, play)
 	}
 	return play, nil
 }

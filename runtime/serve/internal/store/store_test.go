@@ -2,12 +2,14 @@ package store
 
 import (
 	"log/slog"
+	"reflect"
 	"testing"
 	"testing/synctest"
 	"time"
 
 	"github.com/orrery/orrery/internal/testbundle"
 	"github.com/orrery/orrery/internal/testenv"
+	"github.com/orrery/orrery/runtime/trace"
 )
 
 func open(t *testing.T) *Store {
@@ -39,6 +41,31 @@ func TestEndedEpisodesLoseTheirPastAndThenTheirOutcome(t *testing.T) {
 	testenv.Must(all[4].Trace())(t)
 	if all[4].Close(); len(s.episodes) != 3 || len(s.requests) != 3 || s.ended.bytes != 0 || s.open != 0 {
 		t.Errorf("it keeps %d episodes, %d requests, %d bytes and %d places", len(s.episodes), len(s.requests), s.ended.bytes, s.open)
+	}
+}
+
+func TestACrowdedStoreShedsAndLosesNothing(t *testing.T) {
+	s := open(t)
+	play := func() (held int64, replies []Reply, record trace.Trace) {
+		e := testenv.Must(s.Start(Setup{}, ""))(t)
+		call := func(id string) { replies = append(replies, testenv.Must(e.Call(id[1:], nil, id))(t)) }
+		for _, id := range []string{"1touch", "2next", "3wrong", "4touch", "2next", "3wrong"} {
+			call(id)
+		}
+		_, err := e.Call("next", nil, "1touch")
+		wantCode(t, err, Conflict)
+		held = e.held
+		testenv.Must(e.Finish())(t)
+		call("4touch")
+		record = *testenv.Must(e.Trace())(t)
+		record.ID = ""
+		return held, replies, record
+	}
+	whole, wantReplies, want := play()
+	s.ledger.held.Add(crowded + 1)
+	shed, replies, got := play()
+	if shed >= whole || !reflect.DeepEqual(replies, wantReplies) || !reflect.DeepEqual(got, want) || !replies[4].Repeated {
+		t.Errorf("it held %d bytes of %d, and gave\n%+v\n%+v\nnot\n%+v\n%+v", shed, whole, replies, got, wantReplies, want)
 	}
 }
 
