@@ -3,7 +3,6 @@ package sandbox
 import (
 	"bytes"
 	"fmt"
-	"os"
 
 	"github.com/orrery/orrery/internal/wasm"
 	"github.com/orrery/orrery/sandbox/internal/decode"
@@ -116,13 +115,8 @@ func compile(m *Module, key cacheKey) (*pool, error) {
 	if err != nil {
 		return nil, refuse("%v", err)
 	}
-	s.globals, metered.Folder = metered.State, codeFolder(s, metered.Wasm)
-	code, err := m.runtime.cache.compiler(m.engine)(metered.Module)
-	if err != nil && metered.Folder != "" { // what was kept may be damaged, or the disk full
-		_ = os.RemoveAll(metered.Folder)
-		metered.Folder = ""
-		code, err = m.runtime.cache.compiler(m.engine)(metered.Module)
-	}
+	s.globals = metered.State
+	code, err := m.runtime.cache.native(m.engine, s, metered.Module)
 	if err != nil {
 		return nil, fmt.Errorf("the engine failed on a valid module: %w", err)
 	}

@@ -26,7 +26,7 @@ type Module struct {
 	Entries int
 	Globals []wasm.Type
 
-	// Folder, if set, is this module's own, and may keep its compiled code between runs.
+	// Folder, if set, may keep compiled code between runs. An engine makes a folder of its own in it.
 	Folder string
 }
 

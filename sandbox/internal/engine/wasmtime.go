@@ -17,8 +17,11 @@ static size_t thread_stack_size(void) {
 import "C"
 
 import (
+	"crypto/sha256"
 	"errors"
+	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -50,7 +53,7 @@ type wasmtimeCode struct {
 }
 
 func compileWasmtime(m Module) (Code, error) {
-	kept := filepath.Join(m.Folder, "wasmtime-39")
+	kept := filepath.Join(m.Folder, "wasmtime-39", fmt.Sprintf("%x", sha256.Sum256(m.Wasm)))
 	if m.Folder != "" {
 		if module, err := wasmtime.NewModuleDeserializeFile(wasmtimeEngine(), kept); err == nil {
 			return &wasmtimeCode{module, m.Entries, m.Globals}, nil
@@ -61,7 +64,7 @@ func compileWasmtime(m Module) (Code, error) {
 		return nil, err
 	}
 	if m.Folder != "" {
-		if code, err := module.Serialize(); err == nil {
+		if code, err := module.Serialize(); err == nil && os.MkdirAll(filepath.Dir(kept), 0o700) == nil {
 			_ = files.Write(kept, code, true) // if not, it is compiled again
 		}
 	}

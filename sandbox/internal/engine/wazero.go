@@ -27,33 +27,37 @@ var (
 // never forgets one. A runtime that is set aside goes with its last module.
 const compilesPerRuntime = 256
 
+// leastShared is the size of a module from which several cores compile it.
+const leastShared = 2 << 20
+
 type wazeroConfig func() wazero.RuntimeConfig
 
 func (config wazeroConfig) newCompiler() Compiler {
 	var (
-		mu       sync.Mutex
-		current  wazero.Runtime
+		mu sync.Mutex
+		// current has a runtime for each folder of kept code, and one for none.
+		current  map[string]wazero.Runtime
 		compiles int
 	)
-	next := func() (_ wazero.Runtime, err error) {
+	next := func(folder string) (_ wazero.Runtime, err error) {
 		mu.Lock()
 		defer mu.Unlock()
 		if compiles%compilesPerRuntime == 0 {
-			if current, err = newWazeroRuntime(config()); err != nil {
-				return nil, err
-			}
+			current = map[string]wazero.Runtime{}
 		}
 		compiles++
-		return current, nil
+		if current[folder] == nil {
+			current[folder], err = config.keptIn(folder)
+		}
+		return current[folder], err
 	}
 	return func(m Module) (_ Code, err error) {
 		defer recoverInto(&err) // the compiler panics on code that it cannot handle
-		ctx, open := context.Background(), next
-		if m.Folder != "" {
+		ctx := context.Background()
+		if len(m.Wasm) >= leastShared {
 			ctx = experimental.WithCompilationWorkers(ctx, goruntime.GOMAXPROCS(0))
-			open = func() (wazero.Runtime, error) { return config.keptIn(m.Folder) }
 		}
-		runtime, err := open()
+		runtime, err := next(m.Folder)
 		if err != nil {
 			return nil, err
 		}
@@ -65,8 +69,11 @@ func (config wazeroConfig) newCompiler() Compiler {
 	}
 }
 
-// keptIn returns a runtime for one module, whose code it keeps in a folder.
+// keptIn returns a runtime that keeps its code in a folder, unless that is "".
 func (config wazeroConfig) keptIn(folder string) (wazero.Runtime, error) {
+	if folder == "" {
+		return newWazeroRuntime(config())
+	}
 	kept, err := wazero.NewCompilationCacheWithDir(folder)
 	if err != nil {
 		return nil, err
