@@ -11,6 +11,7 @@ import (
 	"github.com/orrery/orrery/internal/collector"
 	"github.com/orrery/orrery/internal/testenv"
 	"github.com/orrery/orrery/runtime/bundle"
+	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/sandbox"
 )
 
@@ -27,6 +28,16 @@ func TestAWrongResultStopsTheRun(t *testing.T) {
 	err := repeat(t.Context(), testenv.Must(w.start(t.Context(), 0))(t), w.steps(1))
 	if err == nil || !strings.HasPrefix(err.Error(), "browse_shipments gave") {
 		t.Errorf("another task's results gave %v", err)
+	}
+}
+
+func TestALeadIsTakenRoundByRound(t *testing.T) {
+	ours, theirs := samples{1, 10, 2, 4}, samples{3, 20, 8, 10}
+	if got, want := seconds.lead("m", ours, "p", theirs), (row{"m", "3 s", "p", "9 s", "2.75×", "2× to 4×"}); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	if got := perSecond.lead("m", theirs[:1], "p", ours[:1])[4:]; !slices.Equal(got, row{"3×", "one round"}) {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -96,7 +107,7 @@ func BenchmarkFork(b *testing.B) {
 func BenchmarkBytes(b *testing.B) {
 	w := testenv.Must(loaded())(b)
 	for b.Loop() {
-		b.ReportMetric(testenv.Must(w.liveBytes(b.Context(), 500))(b), "B/episode")
+		b.ReportMetric(testenv.Must(w.liveBytes(b.Context(), 500, (*episode.Episode).Shed))(b), "B/episode")
 		b.ReportMetric(float64(len(wasm(b))), "B/module")
 		b.ReportMetric(float64(afterAThousandCalls(b).Size()), "B/image")
 		own := testenv.Must(heldByEach(50, func(int) (sandbox.State, error) { return afterAThousandCalls(b), nil }))(b)

@@ -172,15 +172,15 @@ func (r *run) onDesk(ctx context.Context) (rows []row, err error) {
 		{"a trace, less its steps", memory, (*desk).traceBeyondSteps}, {"checking an episode", seconds, (*desk).check},
 		{"loading the base, once", seconds, func(d *desk, _ context.Context) (float64, error) { return d.load, nil }},
 	} {
-		var samplers []func() (float64, error)
+		var samplers []sampler
 		for _, d := range desks {
 			samplers = append(samplers, func() (float64, error) { return m.sample(d, ctx) })
 		}
-		x, err := medians(deskRounds, samplers...)
+		x, err := inTurn(deskRounds, samplers...)
 		if err != nil {
 			return nil, err
 		}
-		rows = append(rows, row{m.name, m.unit.spell(x[0]), m.unit.spell(x[1]), m.unit.spell(x[2]), rounded(x[1]/x[0]) + "×", rounded(x[2]/x[1]) + "×"})
+		rows = append(rows, row{m.name, m.unit.median(x[0]), m.unit.median(x[1]), m.unit.median(x[2]), times.median(x[1].over(x[0])), times.median(x[2].over(x[1]))})
 	}
 	return rows, nil
 }

@@ -19,42 +19,41 @@ import (
 	"github.com/orrery/orrery/runtime/trace"
 )
 
-var growthHeadings = row{"What grows", "From, to", "Time", "Its growth", "Peak memory", "Its growth", "Limit"}
+var growthHeadings = row{"What grows", "From, to", "Time", "Its growth", "The growth's spread", "Peak memory", "The larger's spread"}
 
 // A cost is what one process took.
 type cost struct{ seconds, bytes float64 }
 
-// grow measures at a tenth of a size and at the whole. The limit is on memory, or 0.
-func grow(what string, size int, limit float64, measure func(n int) (cost, error)) ([]row, error) {
-	small, err := measure(size / 10)
-	if err != nil {
-		return nil, err
-	}
-	large, err := measure(size)
-	if err != nil {
-		return nil, err
-	}
-	within := ""
-	if limit > 0 {
-		if within = memory.spell(limit); large.bytes > limit {
-			within += ", missed"
+// grow measures at a tenth of a size and at the whole, in turn.
+func grow(what string, size, rounds int, measure func(n int) (cost, error)) ([]row, error) {
+	var peaks [2]samples
+	at := func(i, n int) sampler {
+		return func() (float64, error) {
+			c, err := measure(n)
+			peaks[i] = append(peaks[i], c.bytes)
+			return c.seconds, err
 		}
 	}
+	x, err := inTurn(rounds, at(0, size/10), at(1, size))
+	if err != nil {
+		return nil, err
+	}
+	growth := x[1].over(x[0])
 	return []row{{
 		what, fmt.Sprintf("%d, %d", size/10, size),
-		seconds.spell(small.seconds) + ", " + seconds.spell(large.seconds), rounded(large.seconds/small.seconds) + "×",
-		memory.spell(small.bytes) + ", " + memory.spell(large.bytes), rounded(large.bytes/small.bytes) + "×", within,
+		seconds.median(x[0]) + ", " + seconds.median(x[1]), times.median(growth), times.spread(growth),
+		memory.median(peaks[0]) + ", " + memory.median(peaks[1]), memory.spread(peaks[1]),
 	}}, nil
 }
 
 // served does n jobs against a fresh server, a few at a time, each with a socket for its batches.
 func (r *run) served(ctx context.Context, bundles string, n int, job func(to *server, calls *socket, i int) error, flags ...string) (cost, error) {
 	const clients = 4
-	to, err := startServer(ctx, append(r.serveCommand(bundles), flags...))
+	to, err := startServer(ctx, append(serveCommand(r.orrery, bundles), flags...))
 	if err != nil {
 		return cost{}, err
 	}
-	defer to.stop()
+	defer to.kill()
 	var group errgroup.Group
 	began := time.Now()
 	for first := range clients {
@@ -77,14 +76,23 @@ func (r *run) served(ctx context.Context, bundles string, n int, job func(to *se
 	return cost{time.Since(began).Seconds(), peak}, err
 }
 
-// manyEpisodes leaves each episode open halfway through its play.
 func (r *run) manyEpisodes(ctx context.Context) ([]row, error) {
-	return grow("live episodes", 100_000, 4<<30, func(n int) (cost, error) {
-		return r.served(ctx, r.bundlePath(), n/batchSize, func(to *server, calls *socket, i int) error {
-			steps := r.steps(i)
-			return to.playGroup(ctx, calls, i%tasks, batchSize, steps[:len(steps)/2])
-		})
+	return grow("live episodes", 100_000, r.rounds, func(n int) (cost, error) { return r.leaveOpen(ctx, n) })
+}
+
+// aMillion raises the server's limits, which count more for an episode than it takes.
+func (r *run) aMillion(ctx context.Context) ([]row, error) {
+	return grow("live episodes", 1_000_000, r.rounds, func(n int) (cost, error) {
+		return r.leaveOpen(ctx, n, "--max-episodes", "1000000", "--max-memory", "32GiB", "--idle", "1h")
 	})
+}
+
+// leaveOpen leaves each episode halfway through its play.
+func (r *run) leaveOpen(ctx context.Context, n int, flags ...string) (cost, error) {
+	return r.served(ctx, r.bundlePath(), n/batchSize, func(to *server, calls *socket, i int) error {
+		steps := r.steps(i)
+		return to.playGroup(ctx, calls, i%tasks, batchSize, steps[:len(steps)/2])
+	}, flags...)
 }
 
 // manyBundles starts three episodes of each bundle, in a random order, and reads its first list.
@@ -101,7 +109,13 @@ func (r *run) manyBundles(ctx context.Context) ([]row, error) {
 		random.Shuffle(len(list), func(i, j int) { list[i], list[j] = list[j], list[i] })
 	}
 	shuffle(files)
-	return grow("bundles served at random", len(files), 2<<30, func(n int) (cost, error) {
+	return grow("bundles served at random", len(files), r.rounds, func(n int) (cost, error) {
+		// Each server begins with no code on disk.
+		cache := filepath.Join(r.dir, "cache")
+		defer os.RemoveAll(cache)
+		if err := os.Setenv("ORRERY_CACHE", cache); err != nil {
+			return cost{}, err
+		}
 		order := slices.Repeat(files[:n], 3)
 		shuffle(order)
 		return r.served(ctx, r.suite, len(order), func(to *server, calls *socket, i int) error {
@@ -117,7 +131,7 @@ func (r *run) manyBundles(ctx context.Context) ([]row, error) {
 
 // longEpisodes plays a batch of episodes up to the default limit on calls.
 func (r *run) longEpisodes(ctx context.Context) ([]row, error) {
-	return grow("calls in each of 40 episodes", 10_000, 0, func(n int) (cost, error) {
+	return grow("calls in each of 40 episodes", 10_000, r.rounds, func(n int) (cost, error) {
 		return r.served(ctx, r.bundlePath(), 1, func(to *server, calls *socket, _ int) error {
 			return to.playGroup(ctx, calls, 0, batchSize, slices.Repeat(browsing, n/len(browsing)))
 		})
@@ -125,7 +139,7 @@ func (r *run) longEpisodes(ctx context.Context) ([]row, error) {
 }
 
 func (r *run) longTraces(ctx context.Context) ([]row, error) {
-	return grow("episodes in a replayed trace file", 10_000, 0, func(n int) (c cost, err error) {
+	return grow("episodes in a replayed trace file", 10_000, r.rounds, func(n int) (c cost, err error) {
 		path := filepath.Join(r.dir, "traces.jsonl")
 		defer os.Remove(path)
 		if err := command(ctx, r.orrery, "rollout", r.bundlePath(), "--policy", "online", "--tasks", strconv.Itoa(n), "--out", path).Run(); err != nil {

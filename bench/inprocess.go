@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"runtime"
 	"sync/atomic"
 	"time"
@@ -15,48 +14,58 @@ import (
 )
 
 // inProcess measures calls, starts, forks and memory on one core.
-func (r *run) inProcess(ctx context.Context) ([]row, error) {
+func (r *run) inProcess(ctx context.Context) (rows []row, err error) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
 	half, err := r.halfway(ctx, 0)
 	if err != nil {
 		return nil, err
 	}
-	ours, err := medians(15,
-		func() (float64, error) { return r.callSeconds(ctx) },
-		each(2000, func(i int) (*episode.Episode, error) { return r.start(ctx, i) }),
-		each(100_000, func(int) (*episode.Episode, error) { return r.start(ctx, 0) }),
-		each(100_000, func(int) (*episode.Episode, error) { return half.Fork(), nil }),
-	)
+	peers, err := startMeasurer(command(ctx, r.python, "bench/peers/measure.py", r.playsPath()))
 	if err != nil {
 		return nil, err
 	}
-	call, start, cachedStart, fork := ours[0], ours[1], ours[2], ours[3]
-	live, err := r.liveBytes(ctx, 2000)
-	if err != nil {
-		return nil, err
+	defer peers.stop()
+	type peer struct{ name, question string }
+	held := []peer{{"CPython", "cpython memory"}, {"Monty, in its worker", "monty memory"}, {"Monty, parked as a dump", "monty dump"}}
+	for _, m := range []struct {
+		name string
+		unit
+		rounds int
+		ours   sampler
+		peers  []peer
+	}{
+		{
+			"a call of the benchmark's guest", seconds, 15, func() (float64, error) { return r.callSeconds(ctx) },
+			[]peer{{"CPython, no sandbox, `json`", "cpython call"}, {"CPython, no sandbox, `orjson`", "orjson call"}, {"Monty", "monty call"}},
+		},
+		{
+			"start a solved task", seconds, 9, each(2000, func(i int) (*episode.Episode, error) { return r.start(ctx, i) }),
+			[]peer{{"Monty", "monty start"}, {"a Python subprocess", "subprocess start"}},
+		},
+		{
+			"start a recent task again", seconds, 9, each(100_000, func(int) (*episode.Episode, error) { return r.start(ctx, 0) }),
+			[]peer{{"Monty, from a dump", "monty restart"}},
+		},
+		{
+			"fork", seconds, 9, each(100_000, func(int) (*episode.Episode, error) { return half.Fork(), nil }),
+			[]peer{{"pickle", "pickle fork"}, {"Monty", "monty fork"}},
+		},
+		{"a live episode that is shed", memory, 3, func() (float64, error) { return r.liveBytes(ctx, 2000, (*episode.Episode).Shed) }, held},
+		{"a live episode with its results", memory, 3, func() (float64, error) { return r.liveBytes(ctx, 2000, func(*episode.Episode) {}) }, held[:1]},
+	} {
+		samplers := []sampler{m.ours}
+		for _, p := range m.peers {
+			samplers = append(samplers, peers.sampler(p.question))
+		}
+		x, err := inTurn(m.rounds, samplers...)
+		if err != nil {
+			return nil, err
+		}
+		for i, p := range m.peers {
+			rows = append(rows, m.lead(m.name, x[0], p.name, x[i+1]))
+		}
 	}
-
-	output, err := command(ctx, r.python, "bench/peers/measure.py", r.playsPath()).Output()
-	if err != nil {
-		return nil, fmt.Errorf("the peers: %w", err)
-	}
-	var peer map[string]float64
-	if err := json.Unmarshal(output, &peer); err != nil {
-		return nil, err
-	}
-	return []row{
-		seconds.compare("tool call", call, "CPython, no sandbox, `json`", peer["cpython call"], 2),
-		seconds.compare("tool call", call, "CPython, no sandbox, `orjson`", peer["orjson call"], 2),
-		seconds.compare("tool call", call, "Monty", peer["monty call"], 6),
-		seconds.compare("start", start, "Monty", peer["monty start"], 3),
-		seconds.compare("start", start, "a Python subprocess", peer["subprocess start"], 0),
-		seconds.compare("start a recent task again", cachedStart, "Monty, from a dump", peer["monty restart"], 3),
-		seconds.compare("fork", fork, "pickle", peer["pickle fork"], 0),
-		seconds.compare("fork", fork, "Monty", peer["monty fork"], 20),
-		memory.compare("a live episode", live, "CPython", peer["cpython memory"], 0),
-		memory.compare("a live episode", live, "Monty, in its worker", peer["monty memory"], 4),
-		memory.compare("a live episode", live, "Monty, parked as a dump", peer["monty dump"], 4),
-	}, nil
+	return rows, nil
 }
 
 func (r *run) callSeconds(ctx context.Context) (float64, error) {
@@ -73,7 +82,7 @@ func (r *run) callSeconds(ctx context.Context) (float64, error) {
 }
 
 // each samples the mean time that it takes to make an episode.
-func each(n int, begin func(i int) (*episode.Episode, error)) func() (float64, error) {
+func each(n int, begin func(i int) (*episode.Episode, error)) sampler {
 	return func() (float64, error) {
 		began := time.Now()
 		for i := range n {
@@ -100,18 +109,18 @@ func (r *run) twoCores(ctx context.Context) ([]row, error) {
 		}
 		return len(r.plays), nil
 	}
-	rates, err := medians(9, onCores(2, play), onCores(1, play), onCores(2, check), onCores(1, check))
+	rates, err := inTurn(9, onCores(2, play), onCores(1, play), onCores(2, check), onCores(1, check))
 	if err != nil {
 		return nil, err
 	}
 	return []row{
-		perSecond.compare("calls on two cores", rates[0], "the same on one", rates[1], 1.8),
-		perSecond.compare("control: `json.Valid` on two cores", rates[2], "the same on one", rates[3], 0),
+		perSecond.lead("calls on two cores", rates[0], "the same on one", rates[1]),
+		perSecond.lead("control: `json.Valid` on two cores", rates[2], "the same on one", rates[3]),
 	}, nil
 }
 
 // onCores samples how much work is done in a second.
-func onCores(cores int, work func() (done int, err error)) func() (float64, error) {
+func onCores(cores int, work func() (done int, err error)) sampler {
 	return func() (float64, error) {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(cores))
 		var total atomic.Int64

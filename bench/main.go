@@ -19,15 +19,21 @@ import (
 // A run is the workload, the programs that play it, and a folder for their files.
 type run struct {
 	*workload
-	orrery, python, suite string
-	bfcl, dir             string
-	only                  *regexp.Regexp
+	orrery, worker, python string
+	release, suite, bfcl   string
+	dir                    string
+	only                   *regexp.Regexp
+	// rounds is for the parts that take minutes.
+	rounds int
 }
 
 func main() {
 	collector.Pace()
 	var r run
 	flag.StringVar(&r.orrery, "orrery", "bin/orrery", "the program")
+	flag.StringVar(&r.worker, "worker", ".tools/bench-worker", "the program built from bench/worker")
+	flag.StringVar(&r.release, "release", ".tools/release", "the tree of "+releaseName+", with orrery and worker in bin")
+	flag.IntVar(&r.rounds, "rounds", 3, "rounds of the parts that take minutes")
 	flag.StringVar(&r.python, "python", ".tools/bench/bin/python", "a Python that has the peers")
 	flag.StringVar(&r.suite, "suite", "", "the folder of the paper suite, for growth")
 	flag.StringVar(&r.bfcl, "bfcl", ".tools/bfcl", "the folder that has BFCL installed in site and imported in envs, for python")
@@ -41,9 +47,14 @@ func main() {
 	var err error
 	switch flag.Arg(0) {
 	case "peers":
-		err = r.do(ctx, []part{{"process", r.inProcess}, {"sockets", r.overSockets}, {"journal", r.withJournal}, {"source", r.fromSource}, {"cores", r.twoCores}}, ratioHeadings)
+		err = r.do(ctx, []part{
+			{"client", r.fromPython}, {"release", r.besideRelease}, {"process", r.inProcess}, {"sockets", r.overSockets},
+			{"journal", r.withJournal}, {"source", r.fromSource}, {"cores", r.twoCores}, {"demo", r.firstBuild},
+		}, leadHeadings)
 	case "growth":
-		err = r.do(ctx, []part{{"episodes", r.manyEpisodes}, {"bundles", r.manyBundles}, {"length", r.longEpisodes}, {"traces", r.longTraces}}, growthHeadings)
+		err = r.do(ctx, []part{
+			{"episodes", r.manyEpisodes}, {"bundles", r.manyBundles}, {"length", r.longEpisodes}, {"traces", r.longTraces}, {"million", r.aMillion},
+		}, growthHeadings)
 	case "desk":
 		err = r.do(ctx, []part{{"desk", r.onDesk}}, deskHeadings)
 	case "python":
@@ -66,6 +77,9 @@ type part struct {
 }
 
 func (r *run) do(ctx context.Context, parts []part, headings row) (err error) {
+	if r.rounds < 1 {
+		return errors.New("-rounds must be at least 1")
+	}
 	if r.dir, err = os.MkdirTemp("", "orrery-bench-"); err != nil {
 		return err
 	}

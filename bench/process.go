@@ -48,8 +48,18 @@ func startServer(ctx context.Context, program []string) (s *server, err error) {
 	return s, nil
 }
 
-func (r *run) serveCommand(bundles string) []string {
-	return []string{r.orrery, "serve", bundles, "--listen", "127.0.0.1:0", "--exit-with-stdin", "--log-level", "warn"}
+func serveCommand(orrery, bundles string) []string {
+	return []string{orrery, "serve", bundles, "--listen", "127.0.0.1:0", "--exit-with-stdin", "--log-level", "warn"}
+}
+
+func (r *run) openEnvCommand() []string {
+	return []string{r.python, "bench/peers/openenv_server.py", r.playsPath()}
+}
+
+// kill spares the wait while a server settles its open episodes.
+func (s *server) kill() {
+	_ = s.cmd.Process.Kill() // it may have ended
+	s.stop()
 }
 
 func (s *server) stop() {

@@ -20,41 +20,12 @@ import (
 	"github.com/orrery/orrery/runtime/bundle"
 )
 
-var pythonHeadings = row{"On BFCL", "Orrery", "Native CPython", "Ratio", "Limit"}
-
-// The limits that the project set itself.
-const (
-	mostSlowdown     = 12
-	mostEpisodeBytes = 256 << 10
-	mostServerBytes  = 4 << 30
-)
+var pythonHeadings = row{"On BFCL", "Orrery", "Native CPython", "Ratio", "Its spread"}
 
 const pythonRounds = 9
 
-func limit(text string, kept bool) string {
-	if kept {
-		return text
-	}
-	return text + ", missed"
-}
-
-// A native is bench/peers/bfcl_calls.py, which answers each question with a figure.
-type native struct {
-	ask    *json.Encoder
-	answer *json.Decoder
-}
-
-// sampler returns the mean of one of its measures over all the sets.
-func (n native) sampler(measure string, mixed bool) func() (float64, error) {
-	return func() (x float64, err error) {
-		if err = n.ask.Encode([]any{measure, mixed}); err == nil {
-			err = n.answer.Decode(&x)
-		}
-		return x, err
-	}
-}
-
-func (r *run) startNative(ctx context.Context, sets bfclSets) (n native, err error) {
+// startNative starts bench/peers/bfcl_calls.py, whose figures are means over all the sets.
+func (r *run) startNative(ctx context.Context, sets bfclSets) (*measurer, error) {
 	var plays [][]bfclPlay
 	for _, s := range sets {
 		plays = append(plays, s.plays)
@@ -64,25 +35,15 @@ func (r *run) startNative(ctx context.Context, sets bfclSets) (n native, err err
 		err = os.WriteFile(r.playsPath(), text, 0o644)
 	}
 	if err != nil {
-		return n, err
+		return nil, err
 	}
 	cmd := command(ctx, r.python, "bench/peers/bfcl_calls.py", r.playsPath())
 	cmd.Env = append(cmd.Env, "PYTHONPATH="+filepath.Join(r.bfcl, "site"))
-	input, err := cmd.StdinPipe()
-	if err != nil {
-		return n, err
-	}
-	output, err := cmd.StdoutPipe()
-	if err != nil {
-		return n, err
-	}
-	return native{json.NewEncoder(input), json.NewDecoder(output)}, cmd.Start()
+	return startMeasurer(cmd)
 }
 
 // besideNative measures the calls and the live episodes of all the solutions, on one core.
 func (r *run) besideNative(ctx context.Context) ([]row, error) {
-	ctx, stop := context.WithCancel(ctx)
-	defer stop()
 	sets, err := r.openSets(ctx)
 	if err != nil {
 		return nil, err
@@ -91,28 +52,28 @@ func (r *run) besideNative(ctx context.Context) ([]row, error) {
 	if err != nil {
 		return nil, err
 	}
+	defer peer.stop()
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	x, err := medians(pythonRounds,
-		func() (float64, error) { return sets.callSeconds(ctx, false) }, peer.sampler("direct", false),
-		func() (float64, error) { return sets.callSeconds(ctx, true) }, peer.sampler("direct", true),
-		peer.sampler("executor", false),
+	x, err := inTurn(pythonRounds,
+		peer.sampler("executor"),
+		func() (float64, error) { return sets.callSeconds(ctx, false) }, peer.sampler("direct"),
+		func() (float64, error) { return sets.callSeconds(ctx, true) }, peer.sampler("direct mixed"),
 	)
 	if err != nil {
 		return nil, err
 	}
-	held, err := medians(1, func() (float64, error) { return sets.liveBytes(ctx) }, peer.sampler("bytes", false))
+	held, err := inTurn(1, func() (float64, error) { return sets.liveBytes(ctx) }, peer.sampler("bytes"))
 	if err != nil {
 		return nil, err
 	}
-	beside := func(what string, u unit, ours, theirs float64, limit string) row {
-		return row{what, u.spell(ours), u.spell(theirs), rounded(ours/theirs) + "×", limit}
+	beside := func(what string, u unit, ours, theirs samples) row {
+		return row{what, u.median(ours), u.median(theirs), times.median(ours.over(theirs)), times.spread(ours.over(theirs))}
 	}
-	slowdown := rounded(mostSlowdown) + "×"
 	return []row{
-		beside("a call", seconds, x[0], x[1], limit(slowdown, x[0] <= mostSlowdown*x[1])),
-		beside("a call after one of another episode", seconds, x[2], x[3], limit(slowdown, x[2] <= mostSlowdown*x[3])),
-		beside("a call, beside BFCL's own executor", seconds, x[0], x[4], ""),
-		beside("a live episode", memory, held[0], held[1], limit(memory.spell(mostEpisodeBytes), held[0] < mostEpisodeBytes)),
+		beside("a call", seconds, x[1], x[2]),
+		beside("a call after one of another episode", seconds, x[3], x[4]),
+		beside("a call, beside BFCL's own executor", seconds, x[1], x[0]),
+		beside("a live episode", memory, held[0], held[1]),
 	}, nil
 }
 
@@ -140,7 +101,7 @@ func (r *run) manyPythonBundles(ctx context.Context) ([]row, error) {
 		return err
 	}, "--max-memory", "4GiB")
 	what := fmt.Sprintf("a server with %d live episodes over %d bundles", bundles*copies, bundles)
-	return []row{{what, memory.spell(c.bytes), "", "", limit(memory.spell(mostServerBytes), c.bytes <= mostServerBytes)}}, err
+	return []row{{what, memory.spell(c.bytes), "", "", memory.spread(samples{c.bytes})}}, err
 }
 
 // writeOne writes a bundle that imports only a task's classes. It has copies of the task under other ids, so that no start is shared.

@@ -29,8 +29,8 @@ func (r *run) overSockets(ctx context.Context) ([]row, error) {
 	}
 	var servers []*server
 	// One Python process can use only one core, so OpenEnv has one for each.
-	programs := append([][]string{r.serveCommand(r.bundlePath()), {self, "echo"}},
-		slices.Repeat([][]string{{r.python, "bench/peers/openenv_server.py", r.playsPath()}}, runtime.NumCPU())...)
+	programs := append([][]string{serveCommand(r.orrery, r.bundlePath()), {self, "echo"}},
+		slices.Repeat([][]string{r.openEnvCommand()}, runtime.NumCPU())...)
 	for _, program := range programs {
 		s, err := startServer(ctx, program)
 		if err != nil {
@@ -40,7 +40,7 @@ func (r *run) overSockets(ctx context.Context) ([]row, error) {
 		servers = append(servers, s)
 	}
 	orrery, echo, openEnv := servers[:1], servers[1:2], servers[2:]
-	rates, err := medians(3,
+	rates, err := inTurn(5,
 		load{orrery, sockets, "/ws", r.stepping(false)}.sampler(ctx),
 		load{orrery, sockets / batchSize, "/v1/calls", r.batching(ctx)}.sampler(ctx),
 		load{openEnv, sockets, "/ws", r.stepping(false)}.sampler(ctx),
@@ -50,9 +50,9 @@ func (r *run) overSockets(ctx context.Context) ([]row, error) {
 		return nil, err
 	}
 	return []row{
-		perSecond.compare("steps over 1,000 WebSockets", rates[0], "OpenEnv", rates[2], 3),
-		perSecond.compare("steps over 1,000 WebSockets", rates[0], "a bare Go echo", rates[3], 0),
-		perSecond.compare("steps of 1,000 episodes, 40 to a batch", rates[1], "OpenEnv", rates[2], 15),
+		perSecond.lead("steps over 1,000 WebSockets", rates[0], "OpenEnv", rates[2]),
+		perSecond.lead("steps over 1,000 WebSockets", rates[0], "a bare Go echo", rates[3]),
+		perSecond.lead("steps of 1,000 episodes, 40 to a batch", rates[1], "OpenEnv", rates[2]),
 	}, nil
 }
 
@@ -103,7 +103,7 @@ type load struct {
 }
 
 // sampler gives steps a second. Each client plays whole episodes, for at least three seconds.
-func (l load) sampler(ctx context.Context) func() (float64, error) {
+func (l load) sampler(ctx context.Context) sampler {
 	return func() (float64, error) {
 		var open []*socket
 		for i := range l.clients {

@@ -16,7 +16,7 @@ var program []byte
 
 // fromSource times whole processes, from a source that no cache has seen to its output.
 func (r *run) fromSource(ctx context.Context) ([]row, error) {
-	with := func(compiler string) func() (float64, error) {
+	with := func(compiler string) sampler {
 		return func() (float64, error) {
 			stamp := []byte(strconv.FormatInt(time.Now().UnixNano(), 10))
 			path := filepath.Join(r.dir, "program.go")
@@ -31,9 +31,9 @@ func (r *run) fromSource(ctx context.Context) ([]row, error) {
 			return time.Since(began).Seconds(), err
 		}
 	}
-	times, err := medians(7, with("builtin"), with("go"))
+	x, err := inTurn(9, with("builtin"), with("go"))
 	if err != nil {
 		return nil, err
 	}
-	return []row{seconds.compare("new source to first result", times[0], "`--compiler go`", times[1], 15)}, nil
+	return []row{seconds.lead("new source to first result", x[0], "`--compiler go`", x[1])}, nil
 }

@@ -10,7 +10,7 @@ import (
 // A row is a line of a Markdown table.
 type row []string
 
-var ratioHeadings = row{"Measure", "Orrery", "Peer", "Peer's figure", "Orrery's lead", "Aim"}
+var leadHeadings = row{"Measure", "Orrery", "Peer", "Peer's figure", "Orrery's lead", "Its spread"}
 
 func (r row) print() { fmt.Println("|", strings.Join(r, " | "), "|") }
 
@@ -29,6 +29,7 @@ var (
 	seconds   = unit{spell: scaled(1e-9, 1000, "ns", "µs", "ms", "s")}
 	memory    = unit{spell: scaled(1, 1024, "B", "KiB", "MiB", "GiB")}
 	perSecond = unit{spell: func(x float64) string { return rounded(x) + "/s" }, moreIsBetter: true}
+	times     = unit{spell: func(x float64) string { return rounded(x) + "×" }}
 )
 
 func scaled(least, step float64, names ...string) func(float64) string {
@@ -47,38 +48,20 @@ func rounded(x float64) string {
 	return strconv.FormatFloat(x, 'f', -1, 64)
 }
 
-// compare makes a row. The aim is the lead that the project set out to reach, or 0.
-func (u unit) compare(measure string, orrery float64, peer string, theirs, aim float64) row {
-	lead := theirs / orrery
-	if u.moreIsBetter {
-		lead = 1 / lead
+func (u unit) median(s samples) string { return u.spell(s.median()) }
+
+func (u unit) spread(s samples) string {
+	if len(s) == 1 {
+		return "one round"
 	}
-	verdict := ""
-	if aim > 0 {
-		if verdict = rounded(aim) + "×"; lead < aim {
-			verdict += ", missed"
-		}
-	}
-	return row{measure, u.spell(orrery), peer, u.spell(theirs), rounded(lead) + "×", verdict}
+	return u.spell(slices.Min(s)) + " to " + u.spell(slices.Max(s))
 }
 
-// medians takes samples of several figures in turn, so that a change in the
-// machine's speed falls on all of them, and returns the median of each.
-func medians(rounds int, samplers ...func() (float64, error)) ([]float64, error) {
-	samples := make([][]float64, len(samplers))
-	for range rounds {
-		for i, sample := range samplers {
-			x, err := sample()
-			if err != nil {
-				return nil, err
-			}
-			samples[i] = append(samples[i], x)
-		}
+// lead makes a row of [leadHeadings].
+func (u unit) lead(measure string, orrery samples, peer string, theirs samples) row {
+	lead := theirs.over(orrery)
+	if u.moreIsBetter {
+		lead = orrery.over(theirs)
 	}
-	var middles []float64
-	for _, s := range samples {
-		slices.Sort(s)
-		middles = append(middles, s[rounds/2])
-	}
-	return middles, nil
+	return row{measure, u.median(orrery), peer, u.median(theirs), times.median(lead), times.spread(lead)}
 }

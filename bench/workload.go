@@ -125,9 +125,15 @@ func (w *workload) playAll(ctx context.Context) (calls int, spent time.Duration,
 	return calls, spent, nil
 }
 
-// liveBytes returns the heap that each of n episodes holds halfway through its play.
-func (w *workload) liveBytes(ctx context.Context, n int) (float64, error) {
-	return heldByEach(n, func(i int) (*episode.Episode, error) { return w.halfway(ctx, i) })
+// liveBytes returns the heap that each of n episodes holds halfway through its play, once it has been prepared.
+func (w *workload) liveBytes(ctx context.Context, n int, prepare func(*episode.Episode)) (float64, error) {
+	return heldByEach(n, func(i int) (*episode.Episode, error) {
+		ep, err := w.halfway(ctx, i)
+		if err == nil {
+			prepare(ep)
+		}
+		return ep, err
+	})
 }
 
 // heldByEach makes n values, and returns the heap that goes when they do, divided by n.

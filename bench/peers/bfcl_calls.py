@@ -84,5 +84,5 @@ def live_bytes(sets: list[list[Play]]) -> float:
 
 if __name__ == "__main__":
     sets = json.loads(Path(sys.argv[1]).read_bytes())
-    for measure, mixed in map(json.loads, sys.stdin):
-        print(live_bytes(sets) if measure == "bytes" else call_seconds(sets, measure, mixed), flush=True)
+    for measure, *mixed in map(str.split, sys.stdin):
+        print(live_bytes(sets) if measure == "bytes" else call_seconds(sets, measure, bool(mixed)), flush=True)

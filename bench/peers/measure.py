@@ -1,4 +1,7 @@
-"""Plays the recorded episodes on each peer, checks every result, and prints medians in seconds and bytes."""
+"""Plays the recorded episodes on each peer, and checks every result.
+
+It reads the name of a measure on each line, and answers with one figure, in seconds or bytes.
+"""
 
 import json
 import os
@@ -19,7 +22,8 @@ from pydantic_monty import FunctionSnapshot, Monty, MontySession
 from shipments import Episode
 
 HERE = Path(__file__).parent
-ROUNDS = 15
+
+Measures = dict[str, Callable[[], float]]
 
 # Resuming a loop is quicker than feeding Monty a snippet, which it would parse, for each call.
 MONTY_LOOP = """
@@ -63,16 +67,15 @@ def agree(got: object, want: object) -> None:
         sys.exit(f"a peer gave {got!r:.500}, and Orrery {want!r:.500}")
 
 
-def median(plays: list[Play], timed: Callable[[Play], float], rounds: int = ROUNDS) -> float:
-    """The median, over rounds, of the mean over the plays."""
-    return statistics.median(statistics.fmean(map(timed, plays)) for _ in range(rounds))
+def per_play(plays: list[Play], timed: Callable[[Play], float]) -> Callable[[], float]:
+    return lambda: statistics.fmean(map(timed, plays))
 
 
-def per_call(plays: list[Play], timed: Callable[[Play], float]) -> float:
-    return median(plays, timed) / statistics.fmean(len(p.calls) for p in plays)
+def per_call(plays: list[Play], timed: Callable[[Play], float]) -> Callable[[], float]:
+    return lambda: sum(map(timed, plays)) / sum(len(p.calls) for p in plays)
 
 
-def cpython(plays: list[Play]) -> dict[str, float]:
+def cpython(plays: list[Play]) -> Measures:
     def calls(play: Play, loads: Callable[[str], Any], dumps: Callable[[Any], str | bytes]) -> float:
         ep = Episode(loads(play.task))
         began = perf_counter()
@@ -105,17 +108,19 @@ def cpython(plays: list[Play]) -> dict[str, float]:
         agree(json.loads(output), play.instruction)
         return spent
 
-    tracemalloc.start()
-    live = [halfway(p) for p in plays * 30]
-    held = tracemalloc.get_traced_memory()[0] / len(live)
-    tracemalloc.stop()
-    del live
+    def held() -> float:
+        tracemalloc.start()
+        live = [halfway(p) for p in plays * 30]
+        total, _ = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return total / len(live)
+
     decoder, encoder = json.JSONDecoder(), json.JSONEncoder(check_circular=False)
     return {
         "cpython call": per_call(plays * 10, lambda p: calls(p, decoder.decode, encoder.encode)),
         "orjson call": per_call(plays * 10, lambda p: calls(p, orjson.loads, orjson.dumps)),
-        "pickle fork": median(plays, fork),
-        "subprocess start": median(plays[:4], spawn),
+        "pickle fork": per_play(plays, fork),
+        "subprocess start": per_play(plays[:4], spawn),
         "cpython memory": held,
     }
 
@@ -136,7 +141,7 @@ def private_bytes(session: MontySession) -> float:
     return 1024 * int(found[1])
 
 
-def monty(plays: list[Play], pool: Monty) -> dict[str, float]:
+def monty(plays: list[Play], pool: Monty) -> Measures:
     """Each episode has a session, which begins from a dump that has the code compiled."""
     with pool.checkout() as session:
         ready = waiting(session.feed_start((HERE / "shipments.py").read_text() + MONTY_LOOP)).dump()
@@ -177,16 +182,17 @@ def monty(plays: list[Play], pool: Monty) -> dict[str, float]:
             at = halfway(session, play)
             return timed_session(lambda s: s.load_snapshot(at.dump()), at.args[0])
 
+    # A worker that has served other sessions holds more, so these are taken first.
     with pool.checkout() as session:
         dump = len(halfway(session, plays[0]).dump())
         held = private_bytes(session)
     return {
         "monty call": per_call(plays, calls),
-        "monty start": median(plays, lambda p: timed_session(lambda s: begin(s, p), p.instruction)),
-        "monty restart": median(plays, restart),
-        "monty fork": median(plays, fork),
-        "monty memory": held,
-        "monty dump": dump,
+        "monty start": per_play(plays, lambda p: timed_session(lambda s: begin(s, p), p.instruction)),
+        "monty restart": per_play(plays, restart),
+        "monty fork": per_play(plays, fork),
+        "monty memory": lambda: held,
+        "monty dump": lambda: dump,
     }
 
 
@@ -195,7 +201,9 @@ def main() -> None:
     # Monty is quickest with its workers on the same core, where waking one costs least.
     os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
     with Monty(min_processes=2, max_processes=2, max_checkouts_per_worker=None) as pool:
-        print(json.dumps(cpython(plays) | monty(plays, pool)))
+        measures = cpython(plays) | monty(plays, pool)
+        for line in sys.stdin:
+            print(measures[line.strip()](), flush=True)
 
 
 if __name__ == "__main__":
