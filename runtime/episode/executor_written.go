@@ -33,8 +33,10 @@ var (
 func writtenInstruction(task *mechanisms.Task, values []byte) string {
 	brief := task.Brief()
 	brief.Books = nil
-	return fmt.Sprintf("Solve this problem, and submit your whole plan in one call of %s.\n\n%s\n"+
-		"The values of this problem follow. Every one is the true value, estimates included, so there is nothing to learn from a probe.\n%s",
+	return fmt.Sprintf("Solve this problem, and submit your whole plan in one call of %s. "+
+		"Its rules speak of estimates and of probes that learn true values, but here you are given the true values: "+
+		"each estimate is exact, with any surprise already in it. So a plan needs no probe, and no reply to a move.\n\n%s\n"+
+		"The true values of this problem follow.\n%s",
 		submitTool.Name, brief, values)
 }
 

@@ -17,7 +17,9 @@ import (
 // same one many times over.
 const recentTasks = 8
 
-const informedNote = "\n\nIn this episode every estimate, forecast and listed figure that the tools show is the true value, so there is nothing more to learn by checking one."
+const informedNote = "\n\nThis episode differs from what is said above, and in the tools, about figures that may be wrong. " +
+	"Every estimate, forecast and listed figure that the tools show is the true value, with any surprise already in it, " +
+	"even where a record has no true value filled in. So there is nothing more to learn by checking one."
 
 // drawn is the source of a family's tasks: the pinned one, or that of a seed.
 type drawn struct {

@@ -12,6 +12,7 @@ import (
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/mechanisms/catalogue"
 	"github.com/orrery/orrery/mechanisms/routing"
+	"github.com/orrery/orrery/mechanisms/search"
 	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/trace"
 	"github.com/orrery/orrery/setter/internal/variety"
@@ -125,5 +126,45 @@ func TestWhatHoldsUpAnAgent(t *testing.T) {
 		expect(answer, string(answer.Arguments), "is waiting for a reply", false)
 		expect(move, string(move.Arguments), "make the same call again", false)
 		expect(move, strings.ToLower(string(move.Arguments)), "cost", true)
+	}
+}
+
+// A model sends several calls in a turn, and when they are turned away it sends them all again.
+func TestCallsThatAreTurnedAwayTogetherPassTogether(t *testing.T) {
+	style := maps.Clone(rich)
+	style["commit"], style["notices"] = "direct", "none"
+	ep := setting{routing.Family, nil, style, 1}.begin(t)
+	testenv.Must(ep.Drive(t.Context(), mechanisms.NewMove("check", 0)))(t)
+	var turn []trace.Step
+	for stop := range int64(3) {
+		turn = append(turn, testenv.Must(ep.Fork().Drive(t.Context(), mechanisms.NewMove("check", stop+1)))(t)[0])
+	}
+	for round, moves := range []bool{false, true} {
+		for _, s := range turn {
+			if got := testenv.Must(ep.Repeat(t.Context(), s))(t); (got.Move != nil) != moves {
+				t.Fatalf("in round %d, %s gave %s", round+1, s.Arguments, got.Text())
+			}
+		}
+	}
+}
+
+func TestADraftSaysWhenItReplacesOne(t *testing.T) {
+	style := maps.Clone(rich)
+	style["commit"] = "draft"
+	ep := setting{routing.Family, nil, style, 1}.begin(t)
+	draft := testenv.Must(ep.Fork().Drive(t.Context(), ep.Task().Plan()[0]))(t)[0]
+	for _, replaces := range []bool{false, true} {
+		if got := testenv.Must(ep.Repeat(t.Context(), draft))(t).Text(); strings.Contains(got, "replaces the last draft") != replaces {
+			t.Errorf("got %s", got)
+		}
+	}
+}
+
+func TestNoNoticeFollowsTheEndOfTheJob(t *testing.T) {
+	// A notice is due after the first move, and this one ends the job.
+	ep := setting{search.Family, nil, rich, 1}.begin(t)
+	steps := testenv.Must(ep.Drive(t.Context(), mechanisms.NewMove("stop")))(t)
+	if got := steps[len(steps)-1].Text(); !ep.Done() || strings.Contains(got, "has come in") {
+		t.Errorf("got %s", got)
 	}
 }

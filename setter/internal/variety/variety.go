@@ -74,7 +74,7 @@ var Switches = []Switch{
 			"One read tool lists its sections and another shows a section, and the driver reads them all for ReadAll."),
 	newSwitch("notices", Job,
 		"none", "No messages arrive during play.",
-		"posted", "After the first move, and seldom after that, a move's result says that a notice has come in, which a read tool shows. Some ask for a reply, such as a new access code that they give or a contact's name from a related record, "+
+		"posted", "After the first move, and seldom after that, a move's result says that a notice has come in, which a read tool shows. Some ask for a reply, such as a new job code that they give or a contact's name from a related record, "+
 			"and every move is refused with an error until another read tool has been sent it. A notice is true, costs nothing and changes no rule or value. The driver reads and answers a waiting notice before its next move."),
 	newSwitch("outages", Job,
 		"none", "A call never fails for a passing reason.",

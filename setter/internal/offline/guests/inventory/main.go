@@ -212,7 +212,7 @@ func next(kit.NoArgs) (any, error) {
 	}
 	ordered = 0
 	if today == kit.Items.Len {
-		return kit.Done("The last day is over, and so is the job.", fields...)
+		return kit.DoneForGood("The last day is over, and so is the job.", fields...)
 	}
 	return kit.Done(kit.Items.Key(day)+" is over, and "+kit.Items.Key(today)+" has begun.", fields...)
 }

@@ -81,9 +81,13 @@ func Decide[A DecisionArgs](move, tool, doc string, f func(A) (any, error)) {
 			if err != nil {
 				return nil, err
 			}
+			replaced := ""
+			if pendingDraft != nil {
+				replaced = " It replaces the last draft, which was not carried out."
+			}
 			draftCount++
 			pendingDraft = func() (any, error) { return f(a) }
-			return present("[[Drafted|The draft is ready]]; nothing happens until you call confirm_draft.",
+			return present("[[Drafted|The draft is ready]]; nothing happens until you call confirm_draft."+replaced,
 				append(subject, TextField("draft code", draftCode())), nil), nil
 		})
 	}
@@ -146,12 +150,21 @@ func Done(message string, fields ...Field) (any, error) {
 	return present(message+notice, fields, nil), nil
 }
 
+// JobOver is set before the result of a move that says so, since no {notice} may follow that.
+var JobOver bool
+
+// DoneForGood is Done for a move that ends the job.
+func DoneForGood(message string, fields ...Field) (any, error) {
+	JobOver = true
+	return Done(message, fields...)
+}
+
 // Finish makes a move that only ends the job.
 func Finish(move, message string) (any, error) {
 	if _, err := guest.Move(move); err != nil {
 		return nil, err
 	}
-	return Done(message)
+	return DoneForGood(message)
 }
 
 // logMove notes a move in the journal, and returns the fields of its result and what it says of any notice.
@@ -162,7 +175,7 @@ func logMove(message string, fields []Field) ([]Field, string) {
 		fields = append(fields, totals()...)
 	}
 	if styleOutages == "passing" {
-		turnedAway = ""
+		turnedAway = nil
 	}
 	if styleNotices == "posted" {
 		return fields, postNotice(message)

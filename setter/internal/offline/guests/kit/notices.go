@@ -40,7 +40,7 @@ var plainNews = [...]string{
 // postNotice follows a move, and returns what its result says of any {notice}. The gaps between them double, so a long play has few.
 func postNotice(message string) string {
 	trail = stir(trail, message+contacts[0])
-	if moveCount+1 != 2<<len(postings) {
+	if JobOver || moveCount+1 != 2<<len(postings) {
 		return ""
 	}
 	party := trail / 3 % parties.Len
@@ -49,8 +49,8 @@ func postNotice(message string) string {
 	case len(postings)%3 == 1:
 		p.text = plainNews[trail%len(plainNews)]
 	case trail%3 == 0:
-		code := issueCode("PASS-", trail)
-		p = posting{"[[Security has|The system's keepers have]] issued you the new access code " + code + ". Confirm that code." + noticeHolds, code, false}
+		code := issueCode("JOB-", trail)
+		p = posting{"[[The front office has|The planners have]] given this work the new job code " + code + ". Confirm that code." + noticeHolds, code, false}
 	case trail%3 == 1:
 		p = posting{"The accounts office needs the name of the contact at the {party} " + parties.Key(party) + "." + noticeHolds, contacts[party], true}
 	default:

@@ -172,7 +172,7 @@ func next(kit.NoArgs) (any, error) {
 		boughtNow = 0
 	}
 	if now == periods {
-		return kit.Done("The last {period} is over, and so is the job.")
+		return kit.DoneForGood("The last {period} is over, and so is the job.")
 	}
 	return kit.Done("{Period} " + strconv.Itoa(now+1) + " has begun.")
 }

@@ -83,6 +83,7 @@ func (o *outcome) report() (any, error) {
 	b.addMoney(o.paid, o.earned)
 	b.addChanges()
 	if o.finished || Tally.Over != nil && Tally.Over() {
+		kit.JobOver = true
 		b.sentences += " Your work is over." + Tally.Closing()
 	}
 	return kit.DoneInDetail("[[Done|Carried out]]: "+o.title+".", b.sentences, b.fields, tool, len(rows), func(at int) []kit.Field {

@@ -212,7 +212,7 @@ func advance(kit.NoArgs) (any, error) {
 	}
 	now++
 	if now == periods() {
-		return kit.Done("The last {period} is over, and so is the job.")
+		return kit.DoneForGood("The last {period} is over, and so is the job.")
 	}
 	restock()
 	for i := range records {

@@ -130,7 +130,7 @@ func choose(i int) (any, error) {
 		return nil, err
 	}
 	chosen, earned, records[i].value = i, reply[0], reply[0]
-	return kit.Done("You have taken up "+kit.Items.Key(i)+", and the job is over.", kit.Money.As("true value", earned))
+	return kit.DoneForGood("You have taken up "+kit.Items.Key(i)+", and the job is over.", kit.Money.As("true value", earned))
 }
 
 func stop(kit.NoArgs) (any, error) { return kit.Finish("stop", "You have turned down every {item}.") }
