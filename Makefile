@@ -1,11 +1,18 @@
 .DEFAULT_GOAL := build
 .PHONY: build demo test test-go test-race test-long interop fuzz
 
+# Every target, and the wheel's static program, builds with these flags, so all share one cache.
+# Leaving out the debugger's tables saves a fifth of each build.
+GO_BUILD := -trimpath -tags=netgo,osusergo -gcflags=all=-dwarf=false
+export GOFLAGS := $(GO_BUILD) $(filter-out $(GO_BUILD),$(shell go env GOFLAGS))
+
+# A first build is quicker if the compiler seldom collects its garbage.
 build:
-	go build -trimpath -o bin/orrery ./cmd/orrery
+	GOGC=400 go build -o bin/orrery ./cmd/orrery
 
 demo:
-	go run ./cmd/orrery demo
+	GOGC=400 go build -o bin/demo ./cli/internal/demo/alone
+	bin/demo
 
 # Python's tests spend much of their time waiting for servers, so they run beside Go's.
 test:
