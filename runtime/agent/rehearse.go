@@ -64,7 +64,7 @@ func (a *agent) rehearse(ctx context.Context, m *talk.Model, ep *episode.Episode
 		}
 		fmt.Fprintf(&account, "Attempt %d:\n%s\n%sAssessment: %s\n", n+1, shorten(strings.Join(calls, "\n")), utilityLine(ep, attempt), shorten(attempt.Assessment))
 	}
-	memory, err := m.Ask(ctx, fmt.Sprintf("You are about to do this task:\n%s\n\nYou rehearsed it, with hidden values that were not the real ones:\n%s\n\n"+
+	memory, err := m.Ask(ctx, fmt.Sprintf("You are about to do this task:\n%s\n\nYou rehearsed it. What the records list from the start was real, but every value that was hidden, and that a call revealed, was made up:\n%s\n\n"+
 		"Condense the rehearsals into advice for the one real run: what to do, in what order, and what to avoid. Reply with the advice alone, in at most 200 words.",
 		talk.Quote(ep.Instruction()), talk.Quote(account.String())))
 	r.Memory = shorten(memory)
@@ -84,7 +84,7 @@ func (a *agent) attempt(ctx context.Context, c *talk.Conversation, ep *episode.E
 	if attempt.Messages, err = json.Marshal(c.Messages); err != nil {
 		return attempt, err
 	}
-	attempt.Assessment, err = c.Reflect(ctx, utilityLine(ep, attempt)+"That was a rehearsal. Assess it in at most 150 words: what went well, what went wrong, and what you would change.")
+	attempt.Assessment, err = c.Reflect(ctx, utilityLine(ep, attempt)+"That was a rehearsal, in which the hidden values were not the real ones. Assess it in at most 150 words: what went well, what went wrong, and what you would change.")
 	return attempt, err
 }
 

@@ -66,6 +66,22 @@ func TestPracticeHasRealDynamicsAndReportsUtility(t *testing.T) {
 	}
 }
 
+func TestFidelityTakesOnlyTheAttemptsThatTheModelWrote(t *testing.T) {
+	after := []chattest.Response{say("verdict"), say("lesson"), take(0, 2), next}
+	// The third item does not fit, which the model gets wrong.
+	o := plan(t, chattest.Script(t, append([]chattest.Response{take(0, 1, 2), say("1"), say("2"), say("3"), say("done")}, after...)...), profits, agent.Options{Rehearse: 1})
+	run(t, o)
+	rows := testenv.Must(rehearsal.Measure(t.Context(), o.Out, o.Bundles))(t)
+	if want := (rehearsal.Fidelity{Kind: "all", Results: 3, Exact: 2, Fields: 1, Unknowable: 2}); rows[len(rows)-1] != want {
+		t.Errorf("got %+v, want %+v", rows, want)
+	}
+
+	o = plan(t, chattest.Script(t, append([]chattest.Response{take(0, 1), next}, after...)...), profits, agent.Options{Rehearse: 1, Sandbox: true})
+	run(t, o)
+	_, err := rehearsal.Measure(t.Context(), o.Out, o.Bundles)
+	testenv.WantError(t, err, "holds no rehearsed result")
+}
+
 func exported(t *testing.T, traces, format string) []gjson.Result {
 	out := traces + "." + format
 	testenv.Must(export.Run(t.Context(), export.Options{Format: format, Path: traces, Out: out}))(t)

@@ -40,8 +40,8 @@ func (f *Fidelity) add(g Fidelity) {
 	f.Fields, f.Matched, f.Unknowable = f.Fields+g.Fields, f.Matched+g.Matched, f.Unknowable+g.Unknowable
 }
 
-// Measure compares the results in a trace file whose episodes were rehearsed
-// throughout. It gives a row for each kind of tool, and last the total.
+// Measure compares the results that a model wrote in a trace file: those of episodes that were
+// rehearsed throughout, and those of the attempts before a family's episodes. It gives a row for each kind of tool, and last the total.
 func Measure(ctx context.Context, traces, bundles string) ([]Fidelity, error) {
 	library, err := episode.OpenLibrary(bundles, 4*runtime.GOMAXPROCS(0))
 	if err != nil {
@@ -49,7 +49,7 @@ func Measure(ctx context.Context, traces, bundles string) ([]Fidelity, error) {
 	}
 	kinds, total := map[string]*Fidelity{}, Fidelity{Kind: "all"}
 	err = parallel.Ordered(ctx, 0, parallel.Number(tracefile.Distinct(traces)), func(ctx context.Context, e parallel.Numbered[*trace.Trace]) ([]Fidelity, error) {
-		if e.Err != nil || e.Value.Rehearsal == nil || e.Value.Rehearsal.Generations == nil {
+		if e.Err != nil || e.Value.Rehearsal == nil {
 			return nil, e.Err
 		}
 		steps, err := measure(ctx, library, e.Value)
@@ -71,7 +71,7 @@ func Measure(ctx context.Context, traces, bundles string) ([]Fidelity, error) {
 		return nil, err
 	}
 	if total.Results == 0 {
-		return nil, fmt.Errorf("%s: it holds no rehearsed result; make some with a rollout in which a model rehearses every result", traces)
+		return nil, fmt.Errorf("%s: it holds no rehearsed result; make some with a rollout in which a model rehearses, and writes the results itself", traces)
 	}
 	var rows []Fidelity
 	for _, kind := range slices.Sorted(maps.Keys(kinds)) {
@@ -80,12 +80,8 @@ func Measure(ctx context.Context, traces, bundles string) ([]Fidelity, error) {
 	return append(rows, total), nil
 }
 
-// measure returns the fidelity of each step of an episode.
-func measure(ctx context.Context, library *episode.Library, t *trace.Trace) ([]Fidelity, error) {
-	var messages []chat.Message
-	if err := json.Unmarshal(t.Messages, &messages); err != nil {
-		return nil, fmt.Errorf("its messages: %w", err)
-	}
+// measure returns the fidelity of each result that the model wrote for an episode.
+func measure(ctx context.Context, library *episode.Library, t *trace.Trace) (all []Fidelity, err error) {
 	env, err := library.Load(ctx, t.Bundle, episode.Options{Limits: t.Limits})
 	if err != nil {
 		return nil, err
@@ -94,10 +90,51 @@ func measure(ctx context.Context, library *episode.Library, t *trace.Trace) ([]F
 	if err != nil {
 		return nil, err
 	}
+	if t.Rehearsal.Generations != nil {
+		exchanges, err := exchangesIn(t.Messages)
+		if err != nil {
+			return nil, err
+		}
+		return compare(ctx, start, exchanges, t.Steps)
+	}
+	for _, a := range t.Rehearsal.Attempts {
+		// An attempt in the sandbox has real results. Only a family's says so, by its utility.
+		if a.Utility != nil || t.Family == "" {
+			continue
+		}
+		exchanges, err := exchangesIn(a.Messages)
+		if err != nil {
+			return nil, err
+		}
+		real := start.Fork()
+		for _, e := range exchanges {
+			if _, err := real.Call(ctx, e.Call.Name, []byte(e.Call.Arguments)); err != nil {
+				return nil, err
+			}
+		}
+		steps, err := compare(ctx, start, exchanges, real.Steps())
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, steps...)
+	}
+	return all, nil
+}
+
+func exchangesIn(recorded []byte) ([]talk.Exchange, error) {
+	var messages []chat.Message
+	if err := json.Unmarshal(recorded, &messages); err != nil {
+		return nil, fmt.Errorf("its messages: %w", err)
+	}
+	return talk.Exchanges(messages), nil
+}
+
+// compare sets rehearsed results beside the steps that the same calls really make from a start.
+func compare(ctx context.Context, start *episode.Episode, exchanges []talk.Exchange, calls []trace.Step) ([]Fidelity, error) {
 	// Words to the user are left out, since no one can know what the user will say.
 	spoken := func(tool string) bool { return start.Listens() && tool == trace.SayTool }
-	calls := slices.DeleteFunc(slices.Clone(t.Steps), func(s trace.Step) bool { return spoken(s.Tool) })
-	exchanges := slices.DeleteFunc(talk.Exchanges(messages), func(e talk.Exchange) bool { return spoken(e.Call.Name) })
+	calls = slices.DeleteFunc(slices.Clone(calls), func(s trace.Step) bool { return spoken(s.Tool) })
+	exchanges = slices.DeleteFunc(exchanges, func(e talk.Exchange) bool { return spoken(e.Call.Name) })
 	knowable, err := knowableFields(ctx, start, calls)
 	if err != nil {
 		return nil, err

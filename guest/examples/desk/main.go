@@ -25,7 +25,7 @@ Policy:
 - An order that was delivered more than 3 days after its promised day earns 500 cents of credit, once, if the customer complains.
 - Tell the customer the amount of each refund or credit, in dollars and cents, as in $12.50.
 - If the policy forbids what the customer asks, change nothing else and transfer them to a human. Do the same if they ask for one.
-  A transfer ends the conversation, so say what you have to say first.`
+  A transfer ends the conversation, so first say what you have to say, in a message of its own. The customer sees no words that come with a tool call.`
 
 const (
 	returnDays = 30
@@ -268,7 +268,7 @@ func init() {
 	guest.Tool("get_customer", guest.Read, "Show a customer's name, saved addresses, credit and order ids.", getCustomer)
 	guest.Tool("list_orders", guest.Read, "List a customer's orders, each with its status and the names of its items.", listOrders)
 	guest.Tool("get_order", guest.Read, "Show an order's status, address, items, prices and days.", getOrder)
-	guest.Tool("get_product", guest.Read, "Show a product's name, price and stock, and whether it is final sale.", getProduct)
+	guest.Tool("get_product", guest.Read, "Show a product's name, price and stock. It has final_sale only if it is final sale.", getProduct)
 	guest.Tool("cancel_order", guest.Decision, "Cancel a pending order, and refund it in full.", cancelOrder)
 	guest.Tool("redirect_order", guest.Decision, "Send a pending order to another of the customer's saved addresses.", redirectOrder)
 	guest.Tool("return_item", guest.Decision, "Take back one product of a delivered order, and refund it. It does not check the policy.", returnItem)

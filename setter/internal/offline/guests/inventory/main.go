@@ -89,7 +89,7 @@ func start() string {
 	return text + "\n\n" +
 		kit.Rule("Forecasts", "[[The forecasts are rough|Do not rely on the forecasts]]: true demand may be up to 60% higher or lower. ") +
 		"{survey}_demand shows the true demand of today or any later day, for " + kit.Money.Of(task.Fee) + ".\n\n" +
-		kit.Rule("The end of the job", "Call {next}_day to move on. The job ends when you do so on the last day, and stock left then is worth nothing. "+
+		kit.Rule("The end of the job", "Call {next}_day to move on. The job ends when you do so on the last day, and stock left then is charged as on any day, and is worth nothing. "+
 			"If you stop sooner, you are charged as if the remaining days had passed with no more orders.")
 }
 

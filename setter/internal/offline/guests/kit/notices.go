@@ -64,7 +64,7 @@ func postNotice(message string) string {
 }
 
 type replyArgs struct {
-	Reply string `json:"reply" doc:"Only the code or the name that the {notice} asks for."`
+	Reply string `json:"reply" doc:"Only the code, the name or the town that the {notice} asks for."`
 }
 
 func offerNotices() {
@@ -74,7 +74,7 @@ func offerNotices() {
 		case awaited == "":
 			return nil, rebuke("No {notice} is waiting for a reply.")
 		case !same(strings.TrimSpace(a.Reply), awaited):
-			return nil, rebuke("That is not what the latest {notice} asks for; {list}_{notices} shows it. Send only the code or the name, in full.")
+			return nil, rebuke("That is not what the latest {notice} asks for; {list}_{notices} shows it. Send only the code, the name or the town, in full.")
 		}
 		awaited = ""
 		return present(noticeAnswered, nil, nil), nil

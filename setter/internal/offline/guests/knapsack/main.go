@@ -64,7 +64,7 @@ func start() string {
 	records = make([]record, kit.Items.Len)
 	periods, budget = task.Period[kit.Items.Len-1]+1, task.Budget
 	text := "Over " + kit.Several(periods, "{periods}") + ", {parties} [[will offer|are offering]] you " + kit.Several(kit.Items.Len, "{items}") +
-		" of {goods}. [[Your goal is to|You are asked to]] buy those whose true {gain}s add up to the most.\n\n" +
+		" of {goods}. [[Your goal is to|You are asked to]] buy those whose true {gain}s add up to the most. Prices count only against the budget, and are not taken off that sum.\n\n" +
 		"You have " + kit.Money.Of(task.Budget) + " for the whole job. " +
 		kit.Rule("Buying", "Nothing is ever added to this budget, and what you leave unspent is worth nothing. "+
 			"Each {item} is sold whole, at its listed price, [[offers=expire?during its own {period} only|from its own {period} onwards]]. ")
