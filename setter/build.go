@@ -1,5 +1,8 @@
 // Package setter makes environments: it has guests written, compiles them, admits
 // them as bundles, and checks and counts bundles that others made.
+//
+// Its core is [Build], for a guest of your own, [Generate] and [Verify]. Their options
+// mirror the flags of the commands with those names.
 package setter
 
 import (

@@ -1,5 +1,16 @@
 // Package episode plays bundles: it joins a sandboxed guest to a referee, keeps
 // the trust rules on every call, and records, forks, stores and replays the play.
+//
+// It is the core of the Go API, and most programs need only this much of it:
+//
+//   - [Open] loads a bundle as an [Environment], which goroutines may share.
+//   - [Environment.Start] begins an [Episode]. Show the agent its [Episode.Instruction] and [Episode.Tools].
+//   - [Episode.Call] makes a call, and [Episode.Say] speaks to the user, until [Episode.Done].
+//   - [Episode.Finish] gives the reward, and [Episode.Trace] the record that [Environment.Replay] checks.
+//   - [Episode.Fork], [Episode.Snapshot] and [Environment.Restore] copy an episode.
+//
+// An agent's mistake is text in a step. A Go error is a failure of the host or a bad
+// setup, and never stands for a reward. docs/go.md names the other core packages.
 package episode
 
 import (

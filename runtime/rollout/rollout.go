@@ -1,4 +1,7 @@
 // Package rollout plays many episodes into a trace file, and replays such files.
+//
+// Its core is [Run], which has a [Player] play every task of some bundles, and [Replay].
+// A player is [Scripted], a model from package agent, or your own function.
 package rollout
 
 import (

@@ -1,5 +1,8 @@
 // Package trace holds the replayable record of an episode, and reads trace
 // files: JSON Lines, one episode a line.
+//
+// Its core is [Open], and the [Trace] that it yields, with each [Step] and the [Outcome].
+// docs/formats.md specifies the file.
 package trace
 
 import (
