@@ -19,7 +19,7 @@ var update = flag.Bool("update", false, "write gallery.md")
 
 const galleryHead = `# Gallery
 
-Orrery has %d families, with %d rule-sets. Each is shown with one small task under its default rules, and a plan that is optimal for
+Orrery has %d [families](glossary.md), or kinds of problem, with %d rule-sets, or settings of their rules. Each is shown with one small task under its default rules, and a plan that is optimal for
 the true values. An agent sees only the public values, in a story and through tools. Records count from 0.
 
 ` + "`go test ./docs -run Gallery -update` writes this page." + `
