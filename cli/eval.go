@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orrery/orrery/internal/files"
+	"github.com/orrery/orrery/internal/runfolder"
 	"github.com/orrery/orrery/runtime/eval"
 	"github.com/orrery/orrery/runtime/rollout"
 	"github.com/orrery/orrery/runtime/trace"
@@ -84,10 +85,15 @@ func (e *evaluation) run(cmd *cobra.Command, prepare func() ([]eval.Condition, e
 		return printJSON(cmd, rows)
 	}
 	defer e.choice.purse.print()
-	if err := printEvaluation(cmd, rows); err != nil || !e.passes {
+	if err := printEvaluation(cmd, rows); err != nil {
 		return err
 	}
-	return printPasses(cmd, rows)
+	if e.passes {
+		if err := printPasses(cmd, rows); err != nil {
+			return err
+		}
+	}
+	return printTroubles(cmd, rows)
 }
 
 // runPath plays the user's own bundles: every listed task, or each pinned one, unless told a number.
@@ -181,6 +187,9 @@ func memoryCommand() *cobra.Command {
 				return err
 			}
 			paths = append(paths, o.Out)
+		}
+		if err := runfolder.Note(e.options.Out, args[0]); err != nil {
+			return err
 		}
 		regrets, err := eval.RegretsBy(e.options.Reward, paths[0], paths[1])
 		if err != nil {

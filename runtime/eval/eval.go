@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/orrery/orrery/internal/pinned"
+	"github.com/orrery/orrery/internal/runfolder"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/bundle"
 	"github.com/orrery/orrery/runtime/episode"
@@ -27,6 +28,8 @@ type (
 	Summary = stats.Summary
 	// A Comparison sets two runs side by side on the tasks that both played.
 	Comparison = stats.Comparison
+	// Troubles counts unfinished episodes, refused calls and episodes that were cut off.
+	Troubles = stats.Troubles
 )
 
 // A Condition is one set of bundles, played in one view.
@@ -59,9 +62,14 @@ func Splits(suite string) ([]Condition, error) {
 type Row struct {
 	Condition string `json:"condition"`
 	Family    string `json:"family"`
+	// TaskSet is set if Family is the name of a task set's bundle.
+	TaskSet bool `json:"task_set,omitempty"`
 	// Source is the pinned oci:// reference that the condition's bundles came by, if they came by one.
 	Source string `json:"source,omitempty"`
 	Summary
+	Troubles
+	// Unscored, in a row of AllFamilies, names those that have no row because every episode was cut off.
+	Unscored []string `json:"unscored,omitempty"`
 	// Drop is the reward lost from the condition that this one is against.
 	Drop *Interval `json:"drop,omitempty"`
 	// PassAt[k-1] is the chance that one of k episodes of a task earns reward 1, and PassAll[k-1] that all k do.
@@ -88,20 +96,32 @@ func Run(ctx context.Context, conditions []Condition, o rollout.Options) ([]Row,
 			return nil, err
 		}
 		run.Paired = c.Against != "" || slices.ContainsFunc(conditions, func(d Condition) bool { return d.Against == c.Name })
-		samples, err := play(ctx, run, filepath.Join(o.Out, c.Name+".jsonl"))
+		samples, err := play(ctx, run, runfolder.Played(o.Out, c.Name))
 		if err != nil {
+			return nil, err
+		}
+		if err := runfolder.Note(o.Out, c.Bundles); err != nil {
 			return nil, err
 		}
 		played[c.Name] = samples
 		scripted := map[mechanisms.Policy][]stats.Sample{}
 		for _, policy := range policies {
 			run.Player, run.Repeat, run.User, run.Warn = rollout.Scripted(policy), 1, nil, nil
-			if scripted[policy], err = play(ctx, run, filepath.Join(o.Out, "scripted", c.Name+"-"+string(policy)+".jsonl")); err != nil {
+			if scripted[policy], err = play(ctx, run, runfolder.Baseline(o.Out, c.Name, string(policy))); err != nil {
 				return nil, err
 			}
 		}
+		var unscored []string
 		for _, family := range familiesOf(samples) {
-			rows = append(rows, rowOf(c, family, played, scripted))
+			if len(rewarded(family, samples)) == 0 {
+				unscored = append(unscored, family)
+				continue
+			}
+			row := rowOf(c, family, played, scripted)
+			if family == AllFamilies {
+				row.Unscored = unscored
+			}
+			rows = append(rows, row)
 		}
 	}
 	return rows, nil
@@ -116,20 +136,27 @@ func sharedPolicies(bundles string) ([]mechanisms.Policy, error) {
 	return mechanisms.Policies(), err
 }
 
+// play returns the samples of a run, with a reward or without.
 func play(ctx context.Context, o rollout.Options, out string) ([]stats.Sample, error) {
 	o.Out = out
 	if _, err := rollout.Run(ctx, o); err != nil {
 		return nil, err
 	}
-	return stats.Read(out, o.Reward)
+	samples, unrewarded, err := stats.ReadAll(out, o.Reward)
+	return append(samples, unrewarded...), err
 }
 
 func rowOf(c Condition, family string, played map[string][]stats.Sample, scripted map[mechanisms.Policy][]stats.Sample) Row {
-	own := only(family, played[c.Name])
+	own := rewarded(family, played[c.Name])
 	row := Row{Condition: c.Name, Family: family, Source: pinned.Source(c.Bundles), Summary: stats.Summarise(own), Scripted: map[mechanisms.Policy]float64{}}
 	row.PassAt, row.PassAll = stats.Passes(own)
+	row.TaskSet, row.Troubles = family != AllFamilies && own[0].Listed, stats.TroublesOf(only(family, played[c.Name]))
+	// A task whose episodes were all cut off is in no mean of the row.
+	_, counted := stats.Split(own, func(s stats.Sample) string { return s.Task })
 	for policy, samples := range scripted {
-		row.Scripted[policy] = stats.Mean(only(family, samples), stats.Reward)
+		if same := slices.DeleteFunc(rewarded(family, samples), func(s stats.Sample) bool { return counted[s.Task] == nil }); len(same) > 0 {
+			row.Scripted[policy] = stats.Mean(same, stats.Reward)
+		}
 	}
 	if c.Against != "" {
 		// A change of rules changes the task, so pair by what drew it.
@@ -139,7 +166,7 @@ func rowOf(c Condition, family string, played map[string][]stats.Sample, scripte
 			}
 			return fmt.Sprint(s.Family, s.Seed)
 		}
-		if drop := stats.Compare(only(family, played[c.Against]), own, bySeed); drop.Pairs > 0 {
+		if drop := stats.Compare(rewarded(family, played[c.Against]), own, bySeed); drop.Pairs > 0 {
 			row.Drop = &drop.Difference
 		}
 	}
@@ -153,6 +180,10 @@ func familiesOf(samples []stats.Sample) []string {
 		families = append(families, AllFamilies)
 	}
 	return families
+}
+
+func rewarded(family string, samples []stats.Sample) []stats.Sample {
+	return slices.DeleteFunc(only(family, samples), func(s stats.Sample) bool { return !s.Rewarded })
 }
 
 func only(family string, samples []stats.Sample) []stats.Sample {

@@ -59,6 +59,40 @@ func TestAShiftIsMeasuredOnTheSameTasks(t *testing.T) {
 	testenv.WantError(t, err, "share no task")
 }
 
+func TestARowSaysWhyItsRewardIsLow(t *testing.T) {
+	dir := t.TempDir()
+	testbundle.Write(t, filepath.Join(dir, "envs"), "bank", testbundle.Bank(t))
+	testbundle.Write(t, filepath.Join(dir, "envs"), "unruly", testbundle.Unruly(t))
+	stumbling := rollout.Player{Policy: "stumbling", Play: func(ctx context.Context, ep *episode.Episode, _ uint64) (*trace.Trace, error) {
+		for _, tool := range []string{"no_such_tool", "crash"} {
+			if _, err := ep.Call(ctx, tool, []byte("{}")); err != nil {
+				return nil, err
+			}
+		}
+		if ep.TaskID() == "" || ep.TaskID() == "brief" {
+			ep.CutOff("content_filter")
+		}
+		played, err := ep.Trace(ctx)
+		if err == nil && ep.TaskID() == "pay" {
+			played.Stop = "turn_limit"
+		}
+		return played, err
+	}}
+	o := rollout.Options{Out: filepath.Join(dir, "a"), Player: stumbling}
+	rows := testenv.Must(eval.Run(t.Context(), []eval.Condition{{Name: "c", Bundles: filepath.Join(dir, "envs")}}, o))(t)
+	got := ""
+	for _, r := range rows {
+		got += fmt.Sprintln(r.Family, r.TaskSet, r.Episodes, r.Troubles, r.Unscored)
+	}
+	if want := "bank true 2 {2 map[quit:1 turn_limit:1] 3 6 1 map[content_filter:1]} []\n" +
+		"all false 2 {2 map[quit:1 turn_limit:1] 4 8 2 map[content_filter:2]} [knapsack]\n"; got != want {
+		t.Errorf("got\n%swant\n%s", got, want)
+	}
+	o.Out = filepath.Join(dir, "b")
+	_, err := eval.Run(t.Context(), []eval.Condition{{Name: "c", Bundles: filepath.Join(dir, "envs", "unruly.orrery")}}, o)
+	testenv.WantError(t, err, "no episode in it has a reward", "content_filter 1")
+}
+
 func TestRegretAddsUpInTheOrderOfPlay(t *testing.T) {
 	dir := t.TempDir()
 	write := func(name string, taskAndReward ...float64) string {

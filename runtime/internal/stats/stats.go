@@ -29,6 +29,15 @@ type Sample struct {
 	Tokens        int64
 	// CheckerFault is set if the reward is 0 because checking failed.
 	CheckerFault bool
+	// Listed is set if the task is one of a task set.
+	Listed bool
+	// Rewarded is unset if Reward and Score mean nothing.
+	Rewarded bool
+	// Refused counts the steps that were [Refused].
+	Refused int
+	// Why says the most that is known of End: the cause of a cut-off, a model's stop reason, or End itself.
+	End trace.End
+	Why string
 }
 
 // Of returns a trace's sample, and whether it has a reward. Without one, the sample only says what was played.
@@ -37,6 +46,12 @@ func Of(t *trace.Trace, reward trace.Reward) (Sample, bool) {
 	s := Sample{
 		Family: Family(t), CheckerFault: t.Fault != "", Player: Player(t), Bundle: t.Bundle, View: t.View, Task: string(sum[:16]),
 		Steps: len(t.Steps), Faults: t.Faults, Tokens: t.Tokens.Input + t.Tokens.Output,
+		Listed: t.TaskID != "", End: t.End, Why: cmp.Or(t.Cause, t.Stop, string(t.End)),
+	}
+	for _, step := range t.Steps {
+		if Refused(step) {
+			s.Refused++
+		}
 	}
 	if t.Seed != nil {
 		s.Seed = *t.Seed
@@ -44,7 +59,7 @@ func Of(t *trace.Trace, reward trace.Reward) (Sample, bool) {
 	if t.Reward == nil || t.Score == nil {
 		return s, false
 	}
-	s.Reward, s.Score = *reward.Of(t.Outcome), *t.Score
+	s.Reward, s.Score, s.Rewarded = *reward.Of(t.Outcome), *t.Score, true
 	return s, true
 }
 
@@ -88,10 +103,13 @@ func ReadAll(path string, reward trace.Reward) (samples, unrewarded []Sample, er
 			unrewarded = append(unrewarded, s)
 		}
 	}
-	if len(samples) == 0 {
-		return nil, nil, fmt.Errorf("%s: no episode in it has a reward", path)
+	if len(samples) > 0 {
+		return samples, unrewarded, nil
 	}
-	return samples, unrewarded, nil
+	if t := TroublesOf(unrewarded); t.CutOff > 0 {
+		return nil, nil, fmt.Errorf("%s: no episode in it has a reward; cut off: %s", path, Tally(t.Causes))
+	}
+	return nil, nil, fmt.Errorf("%s: no episode in it has a reward", path)
 }
 
 // Split sorts samples by a key, and returns the keys in order of first appearance.
