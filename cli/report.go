@@ -6,6 +6,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/orrery/orrery/internal/files"
+	"github.com/orrery/orrery/internal/runfolder"
 	"github.com/orrery/orrery/runtime/report"
 )
 
@@ -14,21 +15,25 @@ func reportCommand() *cobra.Command {
 	var force bool
 	var o report.Options
 	cmd := &cobra.Command{
-		Use:     "report FILE… --out PAGE.html",
-		Short:   "Make one self-contained page of tables, plots and episodes from trace files",
-		Example: "  orrery report model.jsonl online.jsonl --out report.html",
+		Use:   "report FILE|DIR… --out PAGE.html",
+		Short: "Make one self-contained page to read, search and compare episodes in",
+		Long: "Takes trace files, folders of them, and folders that eval wrote.\n" +
+			"With their bundles, the page also has each task's instruction, tools and best play as tool calls.",
+		Example: "  orrery report model.jsonl online.jsonl --bundles envs --out report.html\n  orrery report runs/desk --out desk.html",
 		Args:    takes(1, -1),
 	}
 	cmd.Flags().StringVar(&out, "out", "", "the `PAGE` to write")
 	rewardFlag(cmd, &o.Reward)
-	cmd.Flags().StringVar(&o.Bundles, "bundles", "", "the `PATH` of the episodes' bundles, for families that only they hold")
+	cmd.Flags().StringVar(&o.Bundles, "bundles", "", "the `PATH` of the episodes' bundles (default: a DIR's own, or the oci:// source that each trace records)")
+	o.Fetch = func(source string) (string, error) { return fetch(cmd, source, false) }
 	ceilingFlag(cmd, &o.Sandbox.Ceiling)
 	forceFlag(cmd, &force)
 	required(cmd, "out")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		if err := files.Spare(out, args...); err != nil {
+		if err := spareTraces(out, args, o.Bundles); err != nil {
 			return err
 		}
+		o.Warn = func(text string) { warn(cmd, text) }
 		var page bytes.Buffer
 		show, finish := progress(cmd, "reading")
 		o.Progress = func(done int) { show(done, -1) }
@@ -43,4 +48,19 @@ func reportCommand() *cobra.Command {
 		return nil
 	}
 	return cmd
+}
+
+// spareTraces refuses an output that is the bundle, or one of the trace files at the paths.
+func spareTraces(out string, paths []string, bundles string) error {
+	inputs := []string{bundles}
+	for _, path := range paths {
+		found, err := runfolder.Traces(path)
+		if err != nil {
+			return err
+		}
+		for _, f := range found {
+			inputs = append(inputs, f.Path)
+		}
+	}
+	return files.Spare(out, inputs...)
 }

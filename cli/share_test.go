@@ -39,12 +39,16 @@ func TestAReferenceServesWhereverAPathDoes(t *testing.T) {
 		{"verify REF/train", "2 verified"},
 		{"export REF --format verl --out rows.jsonl", "2 rows"},
 		{"report own.jsonl --bundles REF --out report.html", "report.html"},
+		{"report shared.jsonl --out sourced.html", "sourced.html"},
 		{"eval REF --policy oracle --out run --json", `"source":"` + pin},
 		{"eval splits REF --policy oracle --out splits --json", `"source":"` + pin},
 		{"push REF ./layout:v1", pin[strings.Index(pin, "@"):]},
 		{"pull layout:v1 --out pulled", "2 bundles"},
 	} {
 		orrery(t, strings.ReplaceAll(c.line, "REF", pin), "", 0, c.says)
+	}
+	if strings.Contains(readFile(t, "sourced.html"), "No bundle was found") {
+		t.Error("the report did not follow its traces' source")
 	}
 	orrery(t, "replay own.jsonl", "", exitRefused, "records no source", "--bundles")
 	orrery(t, "sign "+pin+" --key absent", "", exitRefused, "pull the bundles")

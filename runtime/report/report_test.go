@@ -1,132 +1,101 @@
 package report_test
 
 import (
-	"bytes"
-	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/chromedp/chromedp"
 
 	"github.com/orrery/orrery/internal/testbundle"
 	"github.com/orrery/orrery/internal/testenv"
 	"github.com/orrery/orrery/mechanisms"
-	"github.com/orrery/orrery/runtime/episode"
+	"github.com/orrery/orrery/runtime/eval"
 	"github.com/orrery/orrery/runtime/report"
 	"github.com/orrery/orrery/runtime/rollout"
-	"github.com/orrery/orrery/runtime/trace"
 )
 
-const markup = `</script></template><img src=x onerror="window.ran=1"><script>window.ran=1</script><b>bold</b>`
+var (
+	totalsTable = regexp.MustCompile(`(?s)class="totals.*?</table>`)
+	playerCell  = regexp.MustCompile(`<th scope="row"><a [^>]*>([^<]*)`)
+)
 
-// loud is an oracle whose tool results, messages and name are all markup.
-var loud = rollout.Player{Policy: "llm", Play: func(ctx context.Context, ep *episode.Episode, seed uint64) (*trace.Trace, error) {
-	arguments, _ := json.Marshal(map[string]string{"text": markup})
-	if _, err := ep.Call(ctx, "echo", arguments); err != nil {
-		return nil, err
+// write returns a page, the names of its players and its warnings.
+func write(t *testing.T, o report.Options, paths ...string) (page, players, warnings string) {
+	o.Warn = func(text string) { warnings += text }
+	page = readFile(t, fixture{t: t, dir: t.TempDir()}.page("page", o, paths...))
+	for _, cell := range playerCell.FindAllStringSubmatch(strings.Join(totalsTable.FindAllString(page, -1), ""), -1) {
+		players += cell[1] + "; "
 	}
-	t, err := rollout.Scripted(mechanisms.Oracle).Play(ctx, ep, seed)
-	if err != nil {
-		return nil, err
-	}
-	t.Model = markup
-	t.Messages, err = json.Marshal([]map[string]string{{"role": "assistant", "content": markup}})
-	return t, err
-}}
-
-// A tab is the report, open in headless Chromium.
-type tab struct {
-	t   *testing.T
-	ctx context.Context
+	return page, players, warnings
 }
 
-func open(t *testing.T, path string) tab {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.DisableGPU,
-		chromedp.ExecPath(testenv.Program(t, "chromium", "chromium-browser", "google-chrome")), chromedp.WSURLReadTimeout(2*time.Minute),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true), chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND"))
-	ctx, stop := context.WithTimeout(context.Background(), 5*time.Minute)
-	t.Cleanup(stop)
-	ctx, stop = chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(stop)
-	ctx, stop = chromedp.NewContext(ctx)
-	t.Cleanup(stop)
-	if err := chromedp.Do(ctx, chromedp.Navigate("file://"+path), chromedp.WaitReady("#episode h3")); err != nil {
-		t.Fatal(err)
-	}
-	return tab{t, ctx}
-}
-
-func (b tab) eval(expression string) string {
-	b.t.Helper()
-	return testenv.Must(chromedp.Run(b.ctx, chromedp.Evaluate[string]("String("+expression+")")))(b.t)
-}
-
-func (b tab) choose(id, value string) {
-	b.eval(fmt.Sprintf(`(e => { e.value = %q; e.dispatchEvent(new Event("input")) })(document.getElementById(%q))`, value, id))
-}
-
-// shows waits until the first match of a selector holds a text.
-func (b tab) shows(selector, want string) {
-	b.t.Helper()
-	got := ""
-	for range 600 {
-		if got = b.eval(fmt.Sprintf("document.querySelector(%q)?.textContent", selector)); strings.Contains(got, want) {
-			return
-		}
-		time.Sleep(50 * time.Millisecond)
-	}
-	b.t.Errorf("%s shows %.300q, want %q", selector, got, want)
-}
-
-func TestThePageInChromium(t *testing.T) {
-	idle := 600
-	if testenv.Long() {
-		idle = 35_000
-	}
+func TestAnEvaluationsFolder(t *testing.T) {
 	dir := t.TempDir()
-	o := rollout.Options{Bundles: testbundle.Write(t, dir, "<i>name", testbundle.Unruly(t)), Out: filepath.Join(dir, "many.jsonl"), Tasks: 50, Repeat: idle / 50}
-	o.Player = rollout.Scripted(mechanisms.Default)
-	testenv.Must(rollout.Run(t.Context(), o))(t)
-	many := o.Out
-	o.Out, o.Player, o.Tasks, o.Repeat = filepath.Join(dir, "loud.jsonl"), loud, 2, 1
-	testenv.Must(rollout.Run(t.Context(), o))(t)
-	var page bytes.Buffer
-	if err := report.Write(t.Context(), &page, []string{many, o.Out}, nil); err != nil {
+	bank := testbundle.Write(t, filepath.Join(dir, "envs"), "bank", testbundle.Bank(t))
+	for _, out := range []string{"a", "b"} {
+		o := rollout.Options{Out: filepath.Join(dir, "runs", out), Player: rollout.Scripted(mechanisms.Idle), Repeat: 2}
+		testenv.Must(eval.Run(t.Context(), []eval.Condition{{Name: "held-out", Bundles: bank}}, o))(t)
+	}
+	// The folder finds its bundles wherever the two are moved together.
+	moved := filepath.Join(t.TempDir(), "moved")
+	if err := os.Rename(dir, moved); err != nil {
 		t.Fatal(err)
 	}
-	b := open(t, testenv.Write(t, filepath.Join(dir, "report.html"), page.Bytes()))
+	a, b := filepath.Join(moved, "runs/a"), filepath.Join(moved, "runs/b")
+	testenv.Write(t, filepath.Join(a, "unseen.jsonl"), "")
+	page, players, warnings := write(t, report.Options{}, a, b)
+	if want := "idle, a; idle, b; "; players != want || warnings != "" {
+		t.Errorf("got the players %q, want %q; warnings: %s", players, want, warnings)
+	}
+	if !strings.Contains(page, "21 episodes from a, b.") || strings.Count(page, ">oracle <strong>1.000<") != 1 ||
+		!strings.Contains(page, "Any task set") || !strings.Contains(page, "pass^k") || strings.Contains(page, "not scored on the same tasks") {
+		t.Errorf("the overview is wrong:\n%s", totalsTable.FindString(page))
+	}
+	if again, _, _ := write(t, report.Options{}, a, b); again != page {
+		t.Error("the same traces gave another page")
+	}
+	testenv.WantError(t, report.Write(t.Context(), io.Discard, []string{moved}, nil), "holds no .jsonl files")
+	testenv.Write(t, filepath.Join(a, "bundles.json"), "{}")
+	testenv.WantError(t, report.Write(t.Context(), io.Discard, []string{a}, nil), "bundles.json", "list of the paths")
+}
 
-	b.shows("#totals tbody tr", fmt.Sprintf("default%d500.000 [0.000, 0.000]0.000100%%", idle))
-	b.shows("#totals tbody tr + tr", "llm "+markup+"221.000 [1.000, 1.000]")
-	b.shows("#range", fmt.Sprintf("1–25 of %d", idle+2))
-	b.eval(`document.getElementById("next").click()`)
-	b.shows("#range", "26–50")
-	if got := b.eval(`[...document.images].filter(i => i.naturalWidth > 0).length`); got != "2" {
-		t.Errorf("%s plots were drawn", got)
+func TestRunsOfOneTaskStayApart(t *testing.T) {
+	dir := t.TempDir()
+	file := func(name string, task int) string {
+		return testenv.Write(t, filepath.Join(dir, name), fmt.Sprintf(`{"format":1,"id":"same","bundle":"b","policy":"p","task":%d,"score":0,"reward":0}`, task))
 	}
+	hot, cold := file("hot.jsonl", 1), file("cold.jsonl", 1)
+	if _, players, _ := write(t, report.Options{}, hot, cold, file("hot2.jsonl", 2), file("cold2.jsonl", 2)); players != "p, hot; p, cold; " {
+		t.Errorf("got the players %q", players)
+	}
+}
 
-	b.choose("order", "best")
-	b.shows("#episode h3", "<i>name, played by llm "+markup)
-	b.shows(".said pre", markup)
-	b.shows(".step pre", markup)
-	var first trace.Trace
-	if err := json.NewDecoder(testenv.Must(os.Open(o.Out))(t)).Decode(&first); err != nil {
-		t.Fatal(err)
+func TestABestPlayIsNotShownCutShort(t *testing.T) {
+	f, bundle := fixture{t: t, dir: t.TempDir()}, stored+"/1/inventory-0001.orrery"
+	var o rollout.Options
+	o.Sandbox.Limits.Calls = 2
+	if _, _, warnings := write(t, report.Options{Bundles: bundle}, f.play("short", bundle, rollout.Scripted(mechanisms.Blind), o)); !strings.Contains(warnings, "needs more calls") {
+		t.Errorf("it warned: %s", warnings)
 	}
-	b.shows(".plan", first.Steps[1].Move.String()+"  "+first.Steps[2].Move.String())
-	b.shows(".step.moved .move", first.Steps[1].Move.String())
-	if got := strings.ReplaceAll(b.eval(`document.querySelector(".step .n").textContent`), ",", ""); got != fmt.Sprint("fuel ", first.Steps[0].Fuel) {
-		t.Errorf("the first step shows %s", got)
-	}
-	if got := b.eval(`[window.ran, document.images.length, document.scripts.length, document.querySelectorAll("b").length, performance.getEntriesByType("resource").length]`); got != ",2,1,0,0" {
-		t.Errorf("markup took effect, or the page fetched something: %s", got)
-	}
+}
 
-	b.choose("search", "no such name")
-	b.shows("#range", "none")
+func TestBundlesComeFromATracesSource(t *testing.T) {
+	const source = "oci://registry.invalid/envs@sha256:0"
+	traces := testenv.Write(t, filepath.Join(t.TempDir(), "t.jsonl"), strings.ReplaceAll(readFile(t, stored+"/2/traces.jsonl"), `{"format"`, `{"source":"`+source+`","format"`))
+	var asked []string
+	found := report.Options{Fetch: func(source string) (string, error) { asked = append(asked, source); return stored + "/2", nil }}
+	if _, _, warnings := write(t, found, traces); warnings != "" || len(asked) != 1 || asked[0] != source {
+		t.Errorf("it asked for %q, and warned: %s", asked, warnings)
+	}
+	down := report.Options{Fetch: func(string) (string, error) { return "", errors.New("the registry is down") }}
+	if _, _, warnings := write(t, down, traces); !strings.Contains(warnings, "8 of 8 episodes have no best play") || !strings.Contains(warnings, "is down") {
+		t.Errorf("it warned: %s", warnings)
+	}
+	if _, _, warnings := write(t, report.Options{Bundles: stored + "/2/library.orrery"}, traces); !strings.Contains(warnings, "4 of 8 episodes; --bundles") {
+		t.Errorf("it warned: %s", warnings)
+	}
 }
