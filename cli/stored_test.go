@@ -34,6 +34,9 @@ func TestStoredSelectionsChooseTheirTasks(t *testing.T) {
 
 func TestAStoredEvaluationPlaysAndPaysForNothingAgain(t *testing.T) {
 	amongStored(t)
+	if out := testenv.Must(process(t, "report eval --out report.html").CombinedOutput())(t); strings.Contains(string(out), "warning") {
+		t.Errorf("bundles.json should lead the report to the bundle: %s", out)
+	}
 	line := "eval envs/library.orrery --model scripted --user-model scripted --max-calls 4 --input-price 1 --output-price 10 --out eval --base-url " + chattest.Script(t).URL
 	orrery(t, line, "", 0, "0.333 [0.000, 1.000]", "13000 tokens in and 1300 out, which cost 0.026")
 	orrery(t, "replay eval/episodes.jsonl --bundles envs", "", 0, "3 episodes")
