@@ -54,6 +54,11 @@ func buildWithin(t testing.TB, source string, kind compiler.Kind, limits sandbox
 	if kind == compiler.Go {
 		engine = sandbox.Interpreter // which starts soonest on a large module
 	}
+	return instantiate(t, wasm, engine, limits)
+}
+
+func instantiate(t testing.TB, wasm []byte, engine sandbox.Engine, limits sandbox.Limits) instance {
+	t.Helper()
 	in := instance{t: t, module: testenv.Must(sandbox.Load(wasm, engine, limits))(t)}
 	in.Result = testenv.Must(in.module.Init(t.Context()))(t)
 	var described struct{ Tools []struct{ Name string } }

@@ -220,18 +220,18 @@ func checkSource(ctx context.Context, m *bundle.Manifest, filename string, sourc
 	case kind != compiler.Builtin && kind != compiler.Go:
 		return Unchecked, fmt.Errorf("it names the compiler %.40q, which this program lacks", kind)
 	}
-	version, err := compiler.Version(ctx, kind)
+	recipe, err := compiler.Recipe{Kind: kind, Version: claimed, Layered: m.Layered}.Nearest(ctx)
 	if err != nil {
 		return Unchecked, err
 	}
 	// Another version may well give the same bytes, and that is proof enough.
-	wasm, err := compileFor(ctx, m, filename, source, kind)
+	wasm, err := recipe.Compile(ctx, filename, source)
 	_, refused := errors.AsType[compiler.Diagnostics](err)
 	switch {
 	case err == nil && bytes.Equal(wasm, held):
 		return Verified, nil
-	case version != claimed:
-		return Unchecked, fmt.Errorf("it names version %.40q of the %s compiler, and version %q, which is here, does not give the same bytes", claimed, kind, version)
+	case recipe.Version != claimed:
+		return Unchecked, fmt.Errorf("it names version %.40q of the %s compiler, and version %q, which is here, does not give the same bytes", claimed, kind, recipe.Version)
 	case refused:
 		return Failed, fmt.Errorf("its source does not compile, so its Wasm came from elsewhere:\n%w", err)
 	case err != nil:

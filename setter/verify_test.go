@@ -27,6 +27,7 @@ func TestVerifyBelievesNothing(t *testing.T) {
 		advising(c)
 		c.Admission.Gates = slices.DeleteFunc(slices.Clone(c.Admission.Gates), func(g bundle.Gate) bool { return g.Name == "truthful" || g.Name == "exact" })
 	}
+	first := testenv.Must(compiler.Recipe{Version: "1"}.Compile(t.Context(), "guest.go", honest.Source))(t)
 	cases := map[string]struct {
 		change func(*bundle.Contents)
 		status Status
@@ -42,6 +43,8 @@ func TestVerifyBelievesNothing(t *testing.T) {
 		"hidden cheat":   {func(c *bundle.Contents) { c.Source, c.Wasm = nil, cheat }, Failed, "gate faithful"},
 		"other compiler": {func(c *bundle.Contents) { c.Manifest.Compiler = "tinygo" }, Unchecked, `"tinygo"`},
 		"other version":  {func(c *bundle.Contents) { c.Source, c.Manifest.CompilerVersion = cheatSource, "0" }, Unchecked, `version "0"`},
+		"older version":  {func(c *bundle.Contents) { c.Wasm, c.Manifest.CompilerVersion = first, "1" }, Verified, ""},
+		"wrong version":  {func(c *bundle.Contents) { c.Manifest.CompilerVersion = "1" }, Failed, "not what its source compiles to"},
 		"other size":     {func(c *bundle.Contents) { c.Manifest.Size["offers"]++ }, Failed, "manifest claims"},
 		"bad task":       {func(c *bundle.Contents) { c.Task = []byte("{}") }, Failed, "its task"},
 		"other family":   {func(c *bundle.Contents) { c.Manifest.Family = "auction" }, Unreadable, `no family "auction"`},

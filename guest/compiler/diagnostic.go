@@ -47,6 +47,7 @@ type file struct {
 	Name    string
 	Source  []byte
 	Layered bool
+	Version int // of the built-in compiler; 0 means the latest
 }
 
 // Limits on what is reported, since a model has to read it.

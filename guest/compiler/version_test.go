@@ -12,21 +12,44 @@ import (
 
 // A stored bundle is verified by compiling its source again.
 func TestAVersionKeepsItsBytes(t *testing.T) {
-	digests := map[string]string{
-		"1":        "20c4cb5a0f9d25a977ebb2ec8f4e220fee942383497dfb45e7fa704c81c34e65",
-		"go1.26.8": "6bd3baf9eb6fbe2e888a533613407511337e4b975e5d8a9a0a67ca9b839d9bf9",
+	const churn, desk = "../internal/compile/testdata/guests/churn.go", "../examples/desk/main.go"
+	const coders, shortcuts = "../internal/compile/testdata/programs/coders.go", "../internal/compile/testdata/programs/shortcuts.go"
+	pinned := map[string]bool{}
+	for _, c := range []struct {
+		recipe       Recipe
+		path, digest string
+	}{
+		{Recipe{Builtin, "1", false}, churn, "20c4cb5a0f9d25a977ebb2ec8f4e220fee942383497dfb45e7fa704c81c34e65"},
+		{Recipe{Builtin, "1", true}, desk, "6f07203f4c2e3d7497bdab2592af08b0e3ae7c7e99470047e17c2b5039db35f0"},
+		{Recipe{Builtin, "1", false}, coders, "cb7eeb2a28b526a6901983c8a51340c0bc9d994e4aae96d0111e04f012fe7cf8"},
+		{Recipe{Builtin, "1", false}, shortcuts, "521dd791e697d99d09b3340cc015522f35541328510d61cfdca0680f1163cdec"},
+		{Recipe{Builtin, "2", false}, churn, "ffa05730ab04c179273837976b7525f6d4bc42830c55465438d5dddf5ebaf8c2"},
+		{Recipe{Builtin, "2", true}, desk, "c58057639ccc1592d4516e0d0412c4c9b35ca4810730300e692c8d641c38c9db"},
+		{Recipe{Builtin, "2", false}, shortcuts, "68c624a341d9604356f9dc2c7224f98342edcf7ed40ddf6367a18e7eaf47dffe"},
+		{Recipe{Go, "go1.26.8", false}, churn, "6bd3baf9eb6fbe2e888a533613407511337e4b975e5d8a9a0a67ca9b839d9bf9"},
+	} {
+		pinned[c.recipe.Version] = true
+		t.Run(c.recipe.Version+"/"+c.path, func(t *testing.T) {
+			if nearest, err := c.recipe.Nearest(t.Context()); c.recipe.Kind == Go && (err != nil || nearest != c.recipe) {
+				t.Skipf("the toolchain is %q: %v", nearest.Version, err)
+			}
+			wasm := testenv.Must(c.recipe.Compile(t.Context(), "main.go", testenv.Must(os.ReadFile(c.path))(t)))(t)
+			if got := fmt.Sprintf("%x", sha256.Sum256(wasm)); got != c.digest {
+				t.Errorf("the module now has the digest %s, not %s", got, c.digest)
+			}
+		})
 	}
-	source := testenv.Must(os.ReadFile("../internal/compile/testdata/guests/churn.go"))(t)
-	eachKind(t, func(t *testing.T, kind Kind) {
-		version := testenv.Must(Version(t.Context(), kind))(t)
-		if kind == Go && digests[version] == "" {
-			t.Skipf("no digest is recorded for %s", version)
+	if latest := testenv.Must(Version(t.Context(), Builtin))(t); !pinned[latest] {
+		t.Errorf("no digest is recorded for version %s", latest)
+	}
+}
+
+func TestAnUnknownVersionGivesWayToTheLatest(t *testing.T) {
+	for version, want := range map[string]string{"1": "1", "2": "2", "": "2", "0": "2", "01": "2", "3": "2"} {
+		if got := testenv.Must(Recipe{Version: version}.Nearest(t.Context()))(t); got.Version != want {
+			t.Errorf("version %q gives way to %q, want %q", version, got.Version, want)
 		}
-		wasm := testenv.Must(Compile(t.Context(), "churn.go", source, kind))(t)
-		if got := fmt.Sprintf("%x", sha256.Sum256(wasm)); got != digests[version] {
-			t.Errorf("version %s now gives a module with the digest %s", version, got)
-		}
-	})
+	}
 }
 
 func TestOnlyAGuestThatEndsImportsEnd(t *testing.T) {
@@ -46,7 +69,7 @@ func main() {}`
 			{true, "", "guest.", "guest.End()"},
 			{true, "", "guest.", ""},
 		} {
-			f := file{"main.go", fmt.Appendf(nil, source, c.name, c.qualifier, c.body), c.layered}
+			f := file{Name: "main.go", Source: fmt.Appendf(nil, source, c.name, c.qualifier, c.body), Layered: c.layered}
 			wasm := testenv.Must(compileFile(t.Context(), f, kind))(t)
 			if imports := bytes.Contains(wasm, []byte("\x09orrery_v2\x03end")); imports != (c.body != "") {
 				t.Errorf("%+v: imports end is %v", c, imports)

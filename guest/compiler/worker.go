@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -90,11 +91,7 @@ func memoryInUse() uint64 {
 }
 
 func translate(f file) reply {
-	build := compile.Compile
-	if f.Layered {
-		build = compile.Layered
-	}
-	wasm, diagnostics, err := build(f.Name, f.Source)
+	wasm, diagnostics, err := compile.With(compile.Build{Version: cmp.Or(f.Version, compile.Latest), Layered: f.Layered}, f.Name, f.Source)
 	if err != nil {
 		return reply{Bug: err.Error()}
 	}

@@ -13,6 +13,12 @@ import (
 // A Diagnostic is one reason why a source file is refused.
 type Diagnostic = load.Diagnostic
 
+// A Build names a version of the compiler, and says whether the guest can load a base state.
+type Build = load.Build
+
+// Latest is the newest version. Every version from 1 on can be built.
+const Latest = load.Latest
+
 // MaxSource is the size of the largest source file, in bytes.
 const MaxSource = load.MaxSource
 
@@ -23,15 +29,11 @@ const MaxSource = load.MaxSource
 // Type checking cannot be interrupted, so compile a stranger's source in a
 // process whose time and memory are limited.
 func Compile(filename string, source []byte) (wasm []byte, diagnostics []Diagnostic, err error) {
-	return compile(filename, source, load.Plain)
+	return With(Build{Version: Latest}, filename, source)
 }
 
-// Layered is Compile for a guest that can load a base state.
-func Layered(filename string, source []byte) (wasm []byte, diagnostics []Diagnostic, err error) {
-	return compile(filename, source, load.Layered)
-}
-
-func compile(filename string, source []byte, build load.Build) (wasm []byte, diagnostics []Diagnostic, err error) {
+// With is Compile for any build.
+func With(build Build, filename string, source []byte) (wasm []byte, diagnostics []Diagnostic, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			wasm, diagnostics, err = nil, nil, fmt.Errorf("compiler bug: %v\n%s", r, debug.Stack())

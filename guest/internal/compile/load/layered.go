@@ -6,22 +6,6 @@ import (
 	"slices"
 )
 
-// A Build is a variant of the library. docs/compiler.md says how they differ.
-type Build bool
-
-// The builds.
-const (
-	Plain   Build = false
-	Layered Build = true
-)
-
-func (b Build) tags() []string {
-	if b == Layered {
-		return []string{"orrery", "layered"}
-	}
-	return []string{"orrery"}
-}
-
 // dropLayered removes each statement "if layered {…}" or "if layered && … {…}",
 // so that neither it nor what it mentions can affect a plain module's bytes.
 func dropLayered(file *ast.File) {

@@ -11,9 +11,6 @@ import (
 	"path"
 	"strings"
 	"sync"
-
-	"github.com/orrery/orrery/guest"
-	"github.com/orrery/orrery/guest/internal/std"
 )
 
 // GuestPath is the import path of the package that guests import.
@@ -59,17 +56,9 @@ var (
 	})
 )
 
-// locate returns the folder of a library package.
-func locate(importPath string) (fs.FS, string) {
-	if importPath == GuestPath {
-		return guest.Source(), "."
-	}
-	return std.FS, importPath
-}
-
 // sourceFiles lists the files of a library package; there are none if it does not exist.
 func (b Build) sourceFiles(importPath string) []string {
-	tree, dir := locate(importPath)
+	tree, dir := b.locate(importPath)
 	context := build.Context{
 		GOOS: "wasip1", GOARCH: "wasm", BuildTags: b.tags(), JoinPath: path.Join,
 		OpenFile: func(name string) (io.ReadCloser, error) { return tree.Open(name) },
@@ -104,7 +93,7 @@ func (b Build) preloadLibrary(importPath string) {
 
 func (b Build) parseLibrary(importPath string) (*library, error) {
 	lib := &library{path: importPath, members: map[string][]*declaration{}}
-	tree, _ := locate(importPath)
+	tree, _ := b.locate(importPath)
 	for _, name := range b.sourceFiles(importPath) {
 		source, err := fs.ReadFile(tree, name)
 		if err != nil {
@@ -114,7 +103,7 @@ func (b Build) parseLibrary(importPath string) (*library, error) {
 		if err != nil {
 			return nil, err
 		}
-		if b == Plain {
+		if !b.Layered {
 			dropLayered(syntax)
 		}
 		file := &libraryFile{syntax: syntax, imports: importNames(syntax)}

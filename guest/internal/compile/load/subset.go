@@ -38,7 +38,7 @@ var runtimeAPI = []string{"Error", "GC", "KeepAlive", "PanicNilError", "TypeAsse
 
 // isPublic reports whether a program may import path.
 func isPublic(path string) bool {
-	return path != "." && path != "reflect" && !strings.HasPrefix(path, "internal") && len(Plain.sourceFiles(path)) > 0
+	return path != "." && path != "reflect" && !strings.HasPrefix(path, "internal") && len(plain.sourceFiles(path)) > 0
 }
 
 func publicPackages() []string {
@@ -185,7 +185,7 @@ func packageNamed(name string) (string, bool) {
 
 func membersHint(path string) string {
 	names := runtimeAPI
-	if lib, err := Plain.openLibrary(path); err == nil && path != "runtime" {
+	if lib, err := plain.openLibrary(path); err == nil && path != "runtime" {
 		names = nil
 		for name := range lib.members {
 			if token.IsExported(name) {

@@ -150,6 +150,8 @@ var instructions = map[string]wasm.Op{
 	"math/bits.LeadingZeros64":  wasm.I64Clz,
 	"math/bits.OnesCount64":     wasm.I64Popcnt,
 	"math/bits.TrailingZeros64": wasm.I64Ctz,
+	"runtime.floatBits":         wasm.I64ReinterpretF64,
+	"runtime.leadingZeros":      wasm.I64Clz,
 	"runtime.onesCount":         wasm.I64Popcnt,
 	"runtime.trailingZeros":     wasm.I64Ctz,
 }

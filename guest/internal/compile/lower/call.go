@@ -93,7 +93,7 @@ func (p *program) inlineCost(callee *ssa.Function) int {
 		return cost
 	}
 	p.costs[callee] = neverInline // if it is recursive, or the test below fails
-	if len(callee.Blocks) != 1 || len(callee.FreeVars) > 0 || p.isLeftOut(callee) {
+	if len(callee.Blocks) != 1 || len(callee.FreeVars) > 0 || p.isLeftOut(callee) || p.tuned && directive(callee, "go:noinline") != nil {
 		return neverInline
 	}
 	for _, instruction := range callee.Blocks[0].Instrs {

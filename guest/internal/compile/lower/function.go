@@ -284,6 +284,7 @@ func (f *function) emitAll(list []ir.Stmt, unwind *ir.Label) {
 // lowerInstructions lowers all of a block but its last instruction.
 func (f *function) lowerInstructions(b *ssa.BasicBlock) {
 	list := b.Instrs
+	f.planPrinting(b)
 	for i, instruction := range list[:len(list)-1] {
 		f.cursor.instructions, f.cursor.index = list, i
 		f.p.at(instruction.Pos())
@@ -317,7 +318,9 @@ func (f *function) lower(instruction ssa.Instruction) {
 			f.define(v, unary(v.Op, f.shape(v), f.scalar(v.X)))
 		}
 	case *ssa.BinOp:
-		f.define(v, f.binary(v)...)
+		if !f.addStrings(v) {
+			f.define(v, f.binary(v)...)
+		}
 	case *ssa.ChangeType:
 		f.values[v] = f.value(v.X)
 	case *ssa.ChangeInterface:
@@ -359,7 +362,7 @@ func (f *function) lower(instruction ssa.Instruction) {
 	case *ssa.MakeClosure:
 		f.makeClosure(v)
 	case *ssa.Call:
-		if f.appendInPlace(v) {
+		if f.appendInPlace(v) || f.printInPlace(v) {
 			return
 		}
 		f.define(v, f.keepResults(v, f.call(v.Common()))...)

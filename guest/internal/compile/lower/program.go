@@ -22,6 +22,7 @@ type program struct {
 	*load.Program
 	runtime *ssa.Package
 	reactor bool // it is a guest, which lives across calls
+	tuned   bool // it gets the code that version 2 added
 
 	features map[string]bool
 
@@ -57,6 +58,7 @@ func Module(source *load.Program, report *load.Report) []byte {
 		Program:     source,
 		runtime:     source.Packages[0],
 		reactor:     source.SSA.ImportedPackage(load.GuestPath) != nil,
+		tuned:       source.Build.Version >= 2,
 		features:    findFeatures(source.File, source.Info),
 		bySource:    map[*ssa.Function]*function{},
 		byIR:        map[*ir.Func]*function{},

@@ -34,28 +34,21 @@ type printer struct {
 	wrapped  []int // the operands of %w
 }
 
-// idle is kept between calls, so that a call allocates only its result.
-var idle *printer
-
-// keptBuffer bounds what idle adds to an episode's state.
-const keptBuffer = 256
-
+// begin takes the idle printer, so that most calls allocate only their result.
 func begin() *printer {
-	p := idle
+	p := host.Kept[printer]()
 	if p == nil {
-		return new(printer)
+		return &printer{buf: make([]byte, 0, 96)}
 	}
-	idle = nil
+	host.Keep[printer](nil)
 	return p
 }
 
 func (p *printer) end() {
 	buf := p.buf[:0]
-	if cap(buf) > keptBuffer {
-		buf = nil
-	}
 	*p = printer{}
-	p.buf, idle = buf, p
+	p.buf = buf
+	host.Keep(p)
 }
 
 func (p *printer) toString() string {
@@ -71,10 +64,21 @@ func (p *printer) toSlice(b []byte) []byte {
 }
 
 func (p *printer) toWriter(w io.Writer) (int, error) {
-	n, err := w.Write(p.buf)
+	n, err := write(w, host.String(p.buf))
 	p.end()
 	return n, err
 }
+
+func (p *printer) toStdout() (int, error) {
+	n, err := writeStdout(host.String(p.buf))
+	p.end()
+	return n, err
+}
+
+// The compiler also calls these two, with a text that it has built without a printer.
+
+func write(w io.Writer, text string) (int, error) { return w.Write(host.Bytes(text)) }
+func writeStdout(text string) (int, error)        { return os.Stdout.Write(host.Bytes(text)) }
 
 func (p *printer) print(a []any) *printer {
 	afterText := true
@@ -115,9 +119,9 @@ func Fprintf(w io.Writer, format string, a ...any) (n int, err error) {
 	return begin().printf(format, a).toWriter(w)
 }
 
-func Print(a ...any) (n int, err error)                 { return Fprint(os.Stdout, a...) }
-func Println(a ...any) (n int, err error)               { return Fprintln(os.Stdout, a...) }
-func Printf(format string, a ...any) (n int, err error) { return Fprintf(os.Stdout, format, a...) }
+func Print(a ...any) (n int, err error)                 { return begin().print(a).toStdout() }
+func Println(a ...any) (n int, err error)               { return begin().println(a).toStdout() }
+func Printf(format string, a ...any) (n int, err error) { return begin().printf(format, a).toStdout() }
 
 // The type names are Go's, because %T shows them.
 type (

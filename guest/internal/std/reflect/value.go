@@ -196,9 +196,7 @@ func (v Value) Set(x Value) {
 	default:
 		runtime.Move(v.address, x.address, v.typ.raw.Size)
 	}
-	if layered {
-		runtime.Wrote(v.address, 1, &v.typ.raw)
-	}
+	runtime.Wrote(v.address, 1, &v.typ.raw)
 }
 
 // SetZero sets v to its zero value.

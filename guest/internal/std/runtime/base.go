@@ -17,9 +17,6 @@ const (
 	// minEpisodeGarbage is minGarbage above a base.
 	minEpisodeGarbage = 16 << 10
 
-	// mapHeader is added to the address of a root that is a Map itself, and not a pointer to one.
-	mapHeader = 1
-
 	// minRoomy is the least capacity at which running out costs enough to avoid.
 	minRoomy = 32
 )
@@ -43,53 +40,37 @@ func NeedsRoom(length, capacity uint32) bool {
 	return loading && capacity >= minRoomy && length > capacity-capacity/16*3
 }
 
-// Wrote notes that count values of type t were written from a on.
-//
-//go:noinline
-func Wrote(a Address, count uint32, t *Type) {
-	if a < heapStart || a >= baseEnd || t.Flags&hasPointers == 0 {
-		return
-	}
+func inBase(a Address) bool { return a >= heapStart && a < baseEnd }
+
+// wroteInBase is Wrote's work for the roots that outlast a call.
+func wroteInBase(a Address, count uint32, t *Type) {
 	for ; count > 0; a, count = a+t.Size, count-1 {
-		if mayPointToEpisode(a, t.Size) {
+		if mayPointAbove(baseEnd, a, t.Size) {
 			remember(a, t)
 		}
 	}
 }
 
-// wroteKey notes that a map in the base has a new entry at e.
-func wroteKey(m *Map, t *Type, e Address) {
-	switch key := t.Key(); {
-	case m.array >= baseEnd:
+// wroteKeyInBase is the same for wroteKey, which goes on to report the key itself.
+func wroteKeyInBase(m *Map, t *Type, e Address) {
+	key := t.Key()
+	if m.array >= baseEnd || key.Flags&hasPointers != 0 && key.Kind != kindString && mayPointAbove(baseEnd, e+keyOffset, key.Size) {
 		remember(AddressOf(m)+mapHeader, t)
-	case key.Flags&hasPointers != 0 && mayPointToEpisode(e+keyOffset, key.Size):
-		remember(e+keyOffset, key)
-		if key.Kind != kindString { // its hash may depend on an address
-			remember(AddressOf(m)+mapHeader, t)
-		}
 	}
-}
-
-func mayPointToEpisode(a Address, size uint32) bool {
-	for end := a + size; a < end; a += 4 {
-		if *At[Address](a)-baseEnd <= heapTop-baseEnd {
-			return true
-		}
-	}
-	return false
 }
 
 func remember(a Address, t *Type) {
 	if 4*writtenCount >= 3*len(written) {
 		old := written
 		written, writtenCount = make([]uint64, max(16, 2*len(old))), 0
+		note(AddressOf(&written), Unpack(&written).Type.Elem)
 		for _, r := range old {
 			if r != 0 {
 				addWritten(r)
 			}
 		}
 	}
-	addWritten(uint64(AddressOf(t))<<32 | uint64(a))
+	addWritten(packRoot(a, t))
 }
 
 func addWritten(r uint64) {
@@ -105,107 +86,36 @@ func addWritten(r uint64) {
 	}
 }
 
-// endLayeredCall is endCall for a guest that has a base, or has just loaded one.
-func endLayeredCall() {
-	leaveCall()
-	if !loading && heapTop <= collectAt {
-		return
+// endLoad makes the base of all that is live.
+func endLoad() {
+	collectOld()
+	// The gap keeps a pointer to the end of the last object inside the base.
+	loading, written, writtenCount = false, nil, 0
+	baseEnd = Alloc(4) + 4
+	if baseEnd+spareMemory > heapEnd {
+		reserve(baseEnd + spareMemory)
 	}
-	if baseEnd == 0 {
-		collectOld()
-	} else {
-		collectEpisode()
-	}
-	if loading {
-		// The gap keeps a pointer to the end of the last object inside the base.
-		loading, written, writtenCount = false, nil, 0
-		baseEnd = Alloc(4) + 4
-		young = baseEnd
-		if baseEnd+spareMemory > heapEnd {
-			reserve(baseEnd + spareMemory)
-		}
-	}
-	collectAt = heapTop + max((heapTop-baseEnd+rootBytes)/2, minEpisodeGarbage)
+	postpone()
 }
 
-// collectEpisode is collect with tables that cover nothing below the episode's
-// heap. To bring the roots under those tables, it works on copies of them. That
-// also lets roots overlap, since copying one back twice does no harm.
+// collectEpisode collects all that lies above the base.
 func collectEpisode() {
+	young = baseEnd
 	copies := Alloc(0)
 	for r := roots; r < rootsEnd; r += rootSize {
-		copyRoot(*At[root](r))
+		copyIfLive(At[root](r).address, At[root](r).typ)
 	}
-	for i := range written {
-		if written[i] != 0 {
-			copyRoot(*At[root](AddressOf(&written[i])))
+	for _, r := range written {
+		if r != 0 {
+			copyIfLive(unpackRoot(r))
 		}
 	}
-	copiesEnd := heapTop
-	first, end := young/groupSize*8, (heapTop/groupSize+2)*8
-	slots = Alloc(end-first) - first
-	marks = Alloc(end-first) - first
-	bases = Alloc(end-first) - first
-	bottom := heapTop
-	spans = bottom
-	for c := copies; c < copiesEnd; c += rootSize + At[root](c).size() {
-		switch r, value := At[root](c), c+rootSize; {
-		case r.address&mapHeader == 0:
-			scan(value, r.typ)
-		case At[Map](value).array >= young:
-			scanMap(value, r.typ)
-		default:
-			At[Map](value).stale = true
-		}
-	}
-	scanSpans(bottom)
-	top := placeMarked(first, end)
-	forwardPointers(first, end)
-	for c := copies; c < copiesEnd; c += rootSize + At[root](c).size() {
-		Move(At[root](c).address&^mapHeader, c+rootSize, At[root](c).size())
-	}
-	slide(first, end)
-	Clear(top, heapTop-top)
-	heapTop = top
+	collectFromCopies(copies)
 }
 
-func (r *root) size() uint32 {
-	if r.address&mapHeader != 0 {
-		return mapSize
+// copyIfLive is copyRoot, unless the root keeps nothing alive.
+func copyIfLive(a Address, t *Type) {
+	if a&mapHeader != 0 || mayPointAbove(baseEnd, a, t.Size) {
+		copyRoot(a, t)
 	}
-	return r.typ.Size
-}
-
-// copyRoot allocates r followed by its value, unless that keeps nothing alive.
-func copyRoot(r root) {
-	if size := r.size(); r.address&mapHeader != 0 || mayPointToEpisode(r.address, size) {
-		c := Alloc(rootSize + size)
-		*At[root](c) = r
-		Move(c+rootSize, r.address&^mapHeader, size)
-	}
-}
-
-// The next two are steps of collect, which cannot call them without changing plain modules.
-
-func scanSpans(bottom Address) {
-	for spans > bottom {
-		spans -= spanSize
-		s := *At[span](spans)
-		if s.end == 0 {
-			scanMap(s.start, s.typ)
-		}
-		for a := s.start; a < s.end; a += s.typ.Size {
-			scan(a, s.typ)
-		}
-	}
-}
-
-// placeMarked fills the table of bases, and returns where the marked words will end.
-func placeMarked(first, end uint32) Address {
-	top := young
-	for i := first; i < end; i += 8 {
-		*At[Address](bases + i) = top
-		top += 4 * uint32(onesCount(*At[uint64](marks + i)))
-	}
-	return top
 }

@@ -7,9 +7,6 @@ package runtime
 // pointers need no special care and the unreachable part of an object is freed.
 // It marks words in one bitmap and the places of heap pointers in another, then
 // slides the marked words down. A word's new address is the count of marks below it.
-//
-// Most of what a call allocates is garbage when it returns. If no word of the older
-// heap looks like a pointer to it, it is collected alone, and the older heap is not traced.
 
 // A root is a static variable that holds pointers.
 type root struct {
@@ -32,12 +29,6 @@ const (
 
 	// minGarbage keeps small heaps from being collected after every call.
 	minGarbage = 3 << 10
-
-	// The young heap is collected once it is this fraction of what must be searched first.
-	youngShare = 4
-
-	// Past maxSearch, searching often costs more than tracing seldom.
-	maxSearch = 12 << 10
 
 	// maxSettled bounds what may be garbage and yet never be collected.
 	maxSettled = 6 << 10
@@ -65,45 +56,63 @@ func endInit() {
 	leaveCall()
 	settled = heapStart
 	collectOld()
-	if young = Alloc(0); young-heapStart <= maxSettled {
+	postpone()
+	if watch(); young-heapStart <= maxSettled {
 		settled = young
 	}
 }
 
 // endCall leaves nothing in memory but live data and a bounded amount of garbage.
 func endCall() {
-	if layered && (loading || baseEnd != 0) {
-		endLayeredCall()
-		return
-	}
 	leaveCall()
-	older := young - heapStart + rootBytes
-	worthSearch := older <= maxSearch && heapTop-young >= older/youngShare
-	switch {
-	case worthSearch && young <= collectAt && !mayPointToYoung(heapStart, young):
-		collect()
-	case heapTop > collectAt:
-		collectOld()
-	case !worthSearch:
+	if layered && loading {
+		endLoad()
+		watch()
 		return
 	}
-	young = Alloc(0)
+	older, complete := young, checks <= maxChecks
+	if complete {
+		collectYoung()
+	}
+	if heapTop > collectAt {
+		// Little can be garbage if most has just been traced, as after a start.
+		if !complete || heapTop-older <= older-floor() {
+			collectOld()
+		}
+		postpone()
+	}
+	watch()
 }
 
 // leaveCall drops what lasts only for a call.
 func leaveCall() {
-	spare = 0
+	spare, Scratch = 0, 0
 	Clear(global(stackMark), heapStart-global(stackMark))
 	setGlobal(stackMark, heapStart)
 }
 
-// collectOld collects the whole heap, but for what has stayed apart since it was initialised.
+// floor is where the heap begins that may be collected.
+func floor() Address { return max(settled, baseEnd) }
+
+// postpone sets the size of heap at which the older part is next collected.
+func postpone() {
+	if layered && baseEnd != 0 {
+		collectAt = heapTop + max((heapTop-baseEnd+rootBytes)/2, minEpisodeGarbage)
+		return
+	}
+	collectAt = heapTop + max((heapTop-heapStart)/2, minGarbage)
+}
+
+// collectOld collects the whole heap, but for a base or what has stayed apart since it was initialised.
 func collectOld() {
+	if layered && baseEnd != 0 {
+		collectEpisode()
+		return
+	}
 	if young = settled; mayPointToYoung(heapStart, settled) {
 		young, settled = heapStart, heapStart
 	}
 	collect()
-	collectAt = heapTop + max((heapTop-heapStart)/2, minGarbage)
 }
 
 // collect frees the garbage above young. Of what lies below, only roots may point there.
@@ -124,6 +133,17 @@ func collect() {
 			static = max(static, a+t.Size)
 		}
 	}
+	scanSpans(bottom)
+	top := placeMarked(first, end)
+	forwardPointers(0, (static+groupSize-1)/groupSize*8)
+	forwardPointers(first, end)
+	slide(first, end)
+	Clear(top, heapTop-top)
+	heapTop = top
+}
+
+// scanSpans scans until no span is left above bottom.
+func scanSpans(bottom Address) {
 	for spans > bottom {
 		spans -= spanSize
 		s := *At[span](spans)
@@ -134,16 +154,16 @@ func collect() {
 			scan(a, s.typ)
 		}
 	}
+}
+
+// placeMarked fills the table of bases, and returns where the marked words will end.
+func placeMarked(first, end uint32) Address {
 	top := young
 	for i := first; i < end; i += 8 {
 		*At[Address](bases + i) = top
 		top += 4 * uint32(onesCount(*At[uint64](marks + i)))
 	}
-	forwardPointers(0, (static+groupSize-1)/groupSize*8)
-	forwardPointers(first, end)
-	slide(first, end)
-	Clear(top, heapTop-top)
-	heapTop = top
+	return top
 }
 
 // mayPointToYoung reports whether any word from start to end, whatever its type,

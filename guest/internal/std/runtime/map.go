@@ -30,7 +30,12 @@ func MakeMap() *Map { return At[Map](Alloc(mapSize)) }
 func valueOffset(t *Type) uint32 { return keyOffset + (t.Key().Size+3)&^3 }
 
 // keyHash is never zero.
-func keyHash(t *Type, key Address) uint32 { return uint32(hash(0, t.Key(), key)>>32) | 1<<31 }
+func keyHash(t *Type, key Address) uint32 {
+	if t.Key().Kind == kindString {
+		return uint32(hashBytes(0, At[Slice](key).Data, At[Slice](key).Len)>>32) | 1<<31
+	}
+	return uint32(hash(0, t.Key(), key)>>32) | 1<<31
+}
 
 func (m *Map) indexSize() uint32 { return m.capacity * 8 }
 
@@ -147,7 +152,7 @@ func Assign(m *Map, t *Type, key Address) Address {
 		return e + valueOffset(t)
 	}
 	Move(e+keyOffset, key, t.Key().Size) // equal keys can differ, as 0 and -0 do
-	if layered && AddressOf(m) < baseEnd {
+	if AddressOf(m) < watched {
 		wroteKey(m, t, e)
 	}
 	return e + valueOffset(t)

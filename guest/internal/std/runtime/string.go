@@ -34,12 +34,11 @@ func concat(a Address, n uint32, b Address, m uint32) (Address, uint32) {
 		if n >= longText {
 			return concatLong(a, n, b, m), n + m
 		}
-		a = cloneBytes(a, n)
+		from := a
+		a = heapTop
+		putBytes(from, n)
 	}
-	if heapTop += m; heapTop > heapEnd {
-		reserve(heapTop)
-	}
-	copyBytes(a+n, b, m)
+	putBytes(b, m)
 	return a, n + m
 }
 
@@ -67,8 +66,8 @@ func concatLong(a Address, n uint32, b Address, m uint32) Address {
 }
 
 func cloneBytes(from Address, n uint32) Address {
-	to := Alloc(n)
-	copyBytes(to, from, n)
+	to := heapTop
+	putBytes(from, n)
 	return to
 }
 

@@ -64,11 +64,20 @@ func digits(u uint64, negative bool, base int) []byte {
 	return scratch[at:]
 }
 
-func Itoa(i int) string                    { return FormatInt(int64(i), 10) }
-func FormatInt(i int64, base int) string   { return string(digits(uint64(i), i < 0, base)) }
+func Itoa(i int) string                    { return host.Decimal(int64(i)) }
 func FormatUint(i uint64, base int) string { return string(digits(i, false, base)) }
 
+func FormatInt(i int64, base int) string {
+	if base == 10 {
+		return host.Decimal(i)
+	}
+	return string(digits(uint64(i), i < 0, base))
+}
+
 func AppendInt(dst []byte, i int64, base int) []byte {
+	if base == 10 {
+		return host.AppendFresh(dst, host.Decimal(i))
+	}
 	return append(dst, digits(uint64(i), i < 0, base)...)
 }
 
@@ -205,6 +214,9 @@ func floatText(f float64, verb byte, prec, bitSize int) []byte {
 }
 
 func FormatFloat(f float64, fmt byte, prec, bitSize int) string {
+	if fmt == 'f' && bitSize == 64 {
+		return host.Fixed(f, prec)
+	}
 	return string(floatText(f, fmt, prec, bitSize))
 }
 

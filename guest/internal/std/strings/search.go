@@ -133,7 +133,28 @@ func Compare(a, b string) int {
 	return 1
 }
 
+// EqualFold goes rune by rune only if the first difference may be one of case.
 func EqualFold(s, t string) bool {
+	n := uint32(min(len(s), len(t)))
+	for i := uint32(0); i < n; i += 8 {
+		a, b := host.WordAt(s, i), host.WordAt(t, i)
+		if a == b {
+			continue
+		}
+		shift := uint64(bits.TrailingZeros64(a^b)) & 56
+		if i+uint32(shift/8) >= n {
+			break
+		}
+		if a, b = a>>(shift&63), b>>(shift&63); (a|b)&0x80 == 0 && (a^b)&0x5f != 0 {
+			return false
+		}
+		return equalFold(s, t)
+	}
+	return len(s) == len(t) || equalFold(s, t)
+}
+
+//go:noinline
+func equalFold(s, t string) bool {
 	for _, a := range s {
 		b, size := utf8.DecodeRuneInString(t)
 		if size == 0 || a != b && !folds(a, b) {

@@ -4,6 +4,8 @@ import (
 	"iter"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/orrery/orrery/guest/internal/std/internal/host"
 )
 
 func Cut(s, sep string) (before, after string, found bool) {
@@ -44,11 +46,14 @@ func TrimRight(s, cutset string) string                { return TrimRightFunc(s,
 func Trim(s, cutset string) string                     { return TrimFunc(s, among(cutset)) }
 
 func TrimSpace(s string) string {
-	if s != "" && s[0]-'!' <= '~'-'!' && s[len(s)-1]-'!' <= '~'-'!' {
+	if s != "" && int8(host.Word(s, 0)) > ' ' && int8(host.Word(s, len(s)-1)) > ' ' {
 		return s
 	}
-	return TrimFunc(s, unicode.IsSpace)
+	return trimSpace(s)
 }
+
+//go:noinline
+func trimSpace(s string) string { return TrimFunc(s, unicode.IsSpace) }
 
 // piece takes the first piece off s, with keep bytes of its separator. An empty
 // separator lies between any two runes.

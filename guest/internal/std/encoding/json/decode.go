@@ -19,6 +19,9 @@ type decoder struct {
 }
 
 func Unmarshal(data []byte, v any) error {
+	if storeFlat(host.String(data), reflect.ValueOf(v)) {
+		return nil
+	}
 	if err := check(host.String(data)); err != nil {
 		return err
 	}

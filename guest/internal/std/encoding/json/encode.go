@@ -26,8 +26,12 @@ func Marshal(v any) ([]byte, error) { return marshal(v, false) }
 
 // marshal keeps no buffer between calls: garbage that nothing points to never reaches an episode's state.
 func marshal(v any, rawHTML bool) ([]byte, error) {
-	e := &encoder{buf: make([]byte, 0, 128), rawHTML: rawHTML}
-	if e.dynamic(reflect.ValueOf(v)); e.err != nil {
+	room := 128
+	if s, ok := v.(string); ok {
+		room = len(s) + len(s)>>4 + 8
+	}
+	e := &encoder{buf: make([]byte, 0, room), rawHTML: rawHTML}
+	if e.anything(v); e.err != nil {
 		return nil, e.err
 	}
 	return e.buf, nil
@@ -48,6 +52,23 @@ func (e *encoder) fail(err error) {
 	}
 }
 
+// anything needs no plan for the types that an interface most often holds.
+func (e *encoder) anything(x any) {
+	switch x := x.(type) {
+	case string:
+		e.text(x)
+	case int:
+		e.integer(int64(x))
+	case float64:
+		e.float(x, 64)
+	default:
+		e.dynamic(reflect.ValueOf(x))
+	}
+}
+
+//go:noinline
+func (e *encoder) integer(i int64) { e.buf = host.AppendFresh(e.buf, host.Decimal(i)) }
+
 func (e *encoder) dynamic(v reflect.Value) {
 	if v.IsValid() {
 		e.value(v, planOf(v.Type()), false)
@@ -61,7 +82,7 @@ func (e *encoder) value(v reflect.Value, p *plan, quoted bool) {
 		return
 	}
 	if p.signed() && !quoted {
-		e.buf = strconv.AppendInt(e.buf, v.Int(), 10)
+		e.integer(v.Int())
 		return
 	}
 	switch p.kind {
@@ -81,7 +102,11 @@ func (e *encoder) value(v reflect.Value, p *plan, quoted bool) {
 	case reflect.Array:
 		e.list(v, p)
 	case reflect.Interface:
-		e.dynamic(v.Elem())
+		if v.CanInterface() {
+			e.anything(v.Interface())
+		} else {
+			e.dynamic(v.Elem())
+		}
 	case reflect.Map, reflect.Pointer, reflect.Slice:
 		e.reference(v, p, quoted)
 	default:
@@ -114,7 +139,7 @@ func (e *encoder) scalar(v reflect.Value, p *plan, quoted bool) {
 	}
 	switch {
 	case p.signed():
-		e.buf = strconv.AppendInt(e.buf, v.Int(), 10)
+		e.integer(v.Int())
 	case p.unsigned():
 		e.buf = strconv.AppendUint(e.buf, v.Uint(), 10)
 	case p.float():
@@ -139,6 +164,10 @@ func (e *encoder) float(f float64, bits int) {
 	small, large := 1e-6, 1e21
 	if bits == 32 {
 		small, large = float64(float32(1e-6)), float64(float32(1e21))
+	}
+	if size := max(f, -f); bits == 64 && (f == 0 || small <= size && size < large) {
+		e.buf = host.AppendFresh(e.buf, host.Fixed(f, -1))
+		return
 	}
 	verb := byte('f')
 	if f != 0 && -small < f && f < small || f <= -large || f >= large {
@@ -170,8 +199,21 @@ func (e *encoder) escape(r rune) {
 }
 
 func (e *encoder) text(s string) {
+	i := plainEnd(s, 0)
+	if i == len(s) {
+		quoted := e.extend(len(s) + 2)
+		copy(quoted[1:], s)
+		quoted[0], quoted[len(s)+1] = '"', '"'
+		return
+	}
 	e.mark('"')
-	for i := plainEnd(s, 0); i < len(s); i = plainEnd(s, i) {
+	for ; i < len(s); i = plainEnd(s, i) {
+		if s[i] == '\n' {
+			line := e.extend(i + 2)
+			copy(line, s[:i])
+			line[i], line[i+1], s, i = '\\', 'n', s[i+1:], 0
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(s[i:])
 		if i += size; r < ' ' || r == '"' || r == '\\' || r == utf8.RuneError && size == 1 ||
 			unsafeInHTML(r) && (!e.rawHTML || size > 1) {
@@ -216,7 +258,7 @@ func (e *encoder) compact(text string) error {
 }
 
 func (e *encoder) reference(v reflect.Value, p *plan, quoted bool) {
-	if p.kind == reflect.Map {
+	if p.kind == reflect.Map && p.typ.Key().Kind() != reflect.String {
 		if key := planOf(p.typ.Key()); !key.keys(key.traits&writesText) && (key.kind != reflect.Pointer || key.elem.addrTraits&writesText == 0) {
 			e.fail(&UnsupportedTypeError{p.typ})
 			return
@@ -293,26 +335,39 @@ func (e *encoder) object(v reflect.Value, p *plan) {
 	e.mark('}')
 }
 
+// extend returns n more bytes of the buffer, to be filled.
+//
+//orrery:inline
+func (e *encoder) extend(n int) []byte {
+	at := len(e.buf)
+	if at+n > cap(e.buf) {
+		e.enlarge(at + n)
+	}
+	e.buf = e.buf[:at+n]
+	return e.buf[at:]
+}
+
+//go:noinline
+func (e *encoder) enlarge(need int) {
+	e.buf = append(make([]byte, 0, need+max(len(e.buf)/2, 128)), e.buf...)
+}
+
 // key writes a plain name and the marks around it in one step.
 func (e *encoder) key(separator byte, name string) {
-	at, end := len(e.buf), len(e.buf)+len(name)+4
-	if end > cap(e.buf) {
-		e.buf = append(make([]byte, 0, 2*end), e.buf...)
-	}
-	buf := e.buf[:end]
-	copy(buf[at+2:], name)
-	buf[at], buf[at+1], buf[end-2], buf[end-1] = separator, '"', '"', ':'
-	e.buf = buf
+	key := e.extend(len(name) + 4)
+	copy(key[2:], name)
+	key[0], key[1], key[len(name)+2], key[len(name)+3] = separator, '"', '"', ':'
 }
 
 func (e *encoder) entries(v reflect.Value, p *plan) {
-	keys, values := order.Entries(v)
-	names := make([]string, len(keys))
-	for i, key := range keys {
-		names[i] = e.keyName(key)
+	names, values := make([]string, v.Len()), make([]reflect.Value, v.Len())
+	n := 0
+	for entry := v.MapRange(); n < len(names) && entry.Next(); n++ {
+		values[n] = entry.Value()
+		names[n] = e.keyName(entry.Key())
 	}
 	e.mark('{')
-	for _, i := range order.Of(len(names), func(i, j int) bool { return names[i] < names[j] }) {
+	for _, i := range order.OfTexts(names[:n]) {
 		if layered && len(e.buf) > partSize {
 			e.drain()
 		}

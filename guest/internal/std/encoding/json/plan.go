@@ -49,18 +49,18 @@ const (
 	plainName // it needs no escapes
 )
 
-// plans is a list, because a guest has few types and a map would cost more code
-// and state. Finding one writes nothing, so episodes go on sharing them.
-var plans *plan
+// plans is a few lists, by kind, because a guest has few types and a map would
+// cost more code and state. Finding one writes nothing, so episodes go on sharing them.
+var plans [8]*plan
 
 func planOf(t reflect.Type) *plan {
-	for p := plans; p != nil; p = p.next {
+	for p := plans[t.Kind()%8]; p != nil; p = p.next {
 		if p.typ == t {
 			return p
 		}
 	}
-	p := &plan{typ: t, kind: t.Kind(), next: plans}
-	plans = p
+	p := &plan{typ: t, kind: t.Kind(), next: plans[t.Kind()%8]}
+	plans[p.kind%8] = p
 	// A pointer or an interface has the methods of what it leads to.
 	if p.kind == reflect.Struct || t.Name() != "" && p.kind != reflect.Pointer && p.kind != reflect.Interface {
 		sample := reflect.New(t)

@@ -22,16 +22,32 @@ type scanner struct {
 // plainEnd returns where the run of bytes ends, from at on, that are written the
 // same inside a string and out: ASCII but for controls, " & < > and backslash.
 func plainEnd(s string, at int) int {
-	const ones = host.Ones
-	for ; at < len(s); at += 8 {
-		w := host.Word(s, at)
-		quoteOrAmpersand, angle, backslash := w|4*ones^'&'*ones, w|2*ones^'>'*ones, w^'\\'*ones
-		if found := (w | (w - ' '*ones) | (quoteOrAmpersand - ones) | (angle - ones) | (backslash - ones)) & host.Tops; found != 0 {
-			at += bits.TrailingZeros64(found) >> 3
+	for i, n := uint32(at), uint32(len(s)); i < n; i += 16 {
+		found := suspects(host.WordAt(s, i))
+		if found == 0 {
+			if found = suspects(host.WordAt(s, i+8)); found == 0 {
+				continue
+			}
+			i += 8
+		}
+		if i += uint32(bits.TrailingZeros64(found) >> 3); i >= n {
 			break
 		}
+		if c := s[i]; c != '^' && c != '|' && c != '~' {
+			return int(i)
+		}
+		i -= 15
 	}
-	return min(at, len(s))
+	return len(s)
+}
+
+// suspects sets the top bit of the first byte that is not plain or is one of ^ | ~, and of none before it.
+// One test finds controls, quotes and ampersands, and the other the rest of ASCII's.
+//
+//orrery:inline
+func suspects(w uint64) uint64 {
+	const ones = host.Ones
+	return (w | ((w&^(4*ones) ^ 2*ones) - '!'*ones) | (((w | 0x62*ones) ^ 0x7e*ones) - ones)) & host.Tops
 }
 
 // peek returns the next byte, or a space at the end.

@@ -41,6 +41,35 @@ func FormatFloat(f float64, verb byte, precision, bits int) []byte {
 	}
 }
 
+// Decimal is strconv.FormatInt in base 10.
+func Decimal(i int64) string {
+	start := runtime.TextStart()
+	runtime.PutInt(i)
+	return runtime.TextFrom(start)
+}
+
+// Fixed is strconv.FormatFloat with the verb 'f', for 64 bits.
+func Fixed(f float64, precision int) string {
+	start := runtime.TextStart()
+	runtime.PutFloat(f, int32(max(-1, min(precision, 1<<30))))
+	return runtime.TextFrom(start)
+}
+
+// AppendFresh appends what Decimal or Fixed has just returned, and frees that if it can.
+func AppendFresh(b []byte, fresh string) []byte {
+	start := runtime.AddressOf(unsafe.StringData(fresh))
+	if b = append(b, fresh...); runtime.TextStart() == start+uint32(len(fresh)) {
+		runtime.Retract(start)
+	}
+	return b
+}
+
+// Keep holds one pointer for Kept, until the call ends.
+func Keep[T any](p *T) { runtime.Scratch = runtime.AddressOf(p) }
+
+// Kept returns that pointer, or nil.
+func Kept[T any]() *T { return runtime.At[T](runtime.Scratch) }
+
 // ParseFloat is strconv.ParseFloat, with OK, BadSyntax or OutOfRange for its error.
 func ParseFloat(s string, bits int) (float64, int) {
 	status := parseFloat(unsafe.Pointer(unsafe.StringData(s)), int32(len(s)), int32(bits), unsafe.Pointer(&parsed))
@@ -59,8 +88,17 @@ func Exit(code int) { procExit(int32(code)) }
 
 // Word returns the eight bytes of s from i on, the first lowest. Those past the
 // end of s are arbitrary; memory has room for them.
+//
+//orrery:inline
 func Word(s string, i int) uint64 {
 	return *runtime.At[uint64](runtime.AddressOf(unsafe.StringData(s)) + uint32(i))
+}
+
+// WordAt is Word for an index that needs no narrowing.
+//
+//orrery:inline
+func WordAt(s string, i uint32) uint64 {
+	return *runtime.At[uint64](runtime.AddressOf(unsafe.StringData(s)) + i)
 }
 
 // NeedsRoom reports whether a list that is being decoded should grow before it is full.
