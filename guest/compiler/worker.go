@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/orrery/orrery/guest/internal/compile"
+	"github.com/orrery/orrery/internal/collector"
 )
 
 // What one compilation may use. Time is processor time, so that a busy machine
@@ -22,6 +23,9 @@ const (
 	maxStack  = 128 << 20
 	sampling  = 10 * time.Millisecond
 )
+
+// firstHeap is about what a usual source allocates.
+const firstHeap = 32 << 20
 
 // greeting ends whatever other packages print while they are initialised.
 const greeting = "orrery compiler worker\n"
@@ -40,6 +44,7 @@ func serve() {
 	debug.SetGCPercent(1000)                // the first result of a usual source comes before any collection
 	debug.SetMemoryLimit(maxMemory * 3 / 4) // garbage must not count against a source
 	debug.SetMaxStack(maxStack)
+	collector.Prepare(firstHeap)
 	fmt.Print(greeting)
 	requests, replies := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
 	for {

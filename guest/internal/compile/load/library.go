@@ -27,6 +27,7 @@ type library struct {
 }
 
 type libraryFile struct {
+	name         string
 	syntax       *ast.File
 	imports      map[string]string // the path for each name
 	declarations []*declaration
@@ -106,7 +107,7 @@ func (b Build) parseLibrary(importPath string) (*library, error) {
 		if !b.Layered {
 			dropLayered(syntax)
 		}
-		file := &libraryFile{syntax: syntax, imports: importNames(syntax)}
+		file := &libraryFile{name: name, syntax: syntax, imports: importNames(syntax)}
 		lib.files = append(lib.files, file)
 		for _, imported := range file.imports {
 			b.preloadLibrary(imported)

@@ -3,6 +3,7 @@ package load
 import (
 	"go/ast"
 	"go/token"
+	"slices"
 )
 
 // A pruner finds the library declarations that a program might use, going by
@@ -31,12 +32,12 @@ func prune(user *ast.File, allowed map[*ast.ImportSpec]bool, build Build) (*prun
 		methods:  map[string]bool{"Error": true},
 		waiting:  map[string][]*declaration{},
 	}
-	p.keepPackage("runtime", func(string) bool { return true })
+	p.keepPackage("runtime", runtimeRoots(allowed, build))
 	file := &libraryFile{imports: map[string]string{}}
 	for _, spec := range user.Imports {
 		if name := importName(spec); allowed[spec] {
 			file.imports[name] = importPath(spec)
-			p.keepPackage(importPath(spec), func(member string) bool { return name == "." || member == "init" })
+			p.keepPackage(importPath(spec), func(member string, _ *declaration) bool { return name == "." || member == "init" })
 		}
 	}
 	p.walk(&declaration{library: &library{}, file: file}, user)
@@ -48,11 +49,23 @@ func prune(user *ast.File, allowed map[*ast.ImportSpec]bool, build Build) (*prun
 	return p, p.err
 }
 
+// collectorFiles hold what the compiler itself calls only in a guest.
+var collectorFiles = []string{"runtime/base.go", "runtime/collect.go", "runtime/young.go"}
+
+// runtimeRoots selects the members of the runtime that the compiler may ask for by name.
+func runtimeRoots(imports map[*ast.ImportSpec]bool, build Build) func(string, *declaration) bool {
+	all := build.Version == 1
+	for spec := range imports {
+		all = all || importPath(spec) == GuestPath
+	}
+	return func(_ string, d *declaration) bool { return all || !slices.Contains(collectorFiles, d.file.name) }
+}
+
 // keepPackage keeps the wanted members of a package, and what the host calls in it.
-func (p *pruner) keepPackage(path string, wanted func(member string) bool) {
+func (p *pruner) keepPackage(path string, wanted func(string, *declaration) bool) {
 	lib := p.open(path)
 	for name, declarations := range lib.members {
-		if f, ok := declarations[0].syntax.(*ast.FuncDecl); wanted(name) || ok && Directive(f, "go:wasmexport") != nil {
+		if f, ok := declarations[0].syntax.(*ast.FuncDecl); wanted(name, declarations[0]) || ok && Directive(f, "go:wasmexport") != nil {
 			p.keepMember(lib, name)
 		}
 	}
