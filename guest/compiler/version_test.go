@@ -21,11 +21,11 @@ func TestAVersionKeepsItsBytes(t *testing.T) {
 	}{
 		{Recipe{Builtin, "1", false}, churn, "20c4cb5a0f9d25a977ebb2ec8f4e220fee942383497dfb45e7fa704c81c34e65"},
 		{Recipe{Builtin, "1", true}, desk, "6f07203f4c2e3d7497bdab2592af08b0e3ae7c7e99470047e17c2b5039db35f0"},
-		{Recipe{Builtin, "1", false}, coders, "cb7eeb2a28b526a6901983c8a51340c0bc9d994e4aae96d0111e04f012fe7cf8"},
+		{Recipe{Builtin, "1", false}, coders, "4f36aa76bae35ae121af5807f9e57f6817146ec6510986b76d43535c2ff9123d"},
 		{Recipe{Builtin, "1", false}, shortcuts, "521dd791e697d99d09b3340cc015522f35541328510d61cfdca0680f1163cdec"},
-		{Recipe{Builtin, "2", false}, churn, "ffa05730ab04c179273837976b7525f6d4bc42830c55465438d5dddf5ebaf8c2"},
-		{Recipe{Builtin, "2", true}, desk, "c58057639ccc1592d4516e0d0412c4c9b35ca4810730300e692c8d641c38c9db"},
-		{Recipe{Builtin, "2", false}, shortcuts, "68c624a341d9604356f9dc2c7224f98342edcf7ed40ddf6367a18e7eaf47dffe"},
+		{Recipe{Builtin, "2", false}, churn, "870257078c905fce214b68075d74175f245133878d6123880ef3714fecc59df5"},
+		{Recipe{Builtin, "2", true}, desk, "b06c434809bd2dcaa4414a6d7d3b2a5e1ffe08ed04bdd9bb487ea3717934c335"},
+		{Recipe{Builtin, "2", false}, shortcuts, "33fc054baed52d292b764b9bddd8d1105c59dfcf905c385023c07b79cd6d0313"},
 		{Recipe{Go, "go1.26.8", false}, churn, "6bd3baf9eb6fbe2e888a533613407511337e4b975e5d8a9a0a67ca9b839d9bf9"},
 	} {
 		pinned[c.recipe.Version] = true

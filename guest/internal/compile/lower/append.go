@@ -48,6 +48,9 @@ func (f *function) appendTo(args []ssa.Value) value {
 	one := soleElement(args[1])
 	count := ir.I32(1)
 	if one == nil {
+		if short := f.shortText(args[1]); short != "" {
+			return f.appendShort(s, short)
+		}
 		more := f.value(args[1])
 		if count = more[1]; elem.size == 1 {
 			return f.callRuntime("appendBytes", s[0], s[1], s[2], more[0], count)
@@ -65,6 +68,27 @@ func (f *function) appendTo(args []ssa.Value) value {
 		f.move(end, f.scalar(args[1]), scale(count, elem))
 	}
 	f.barrier(elem, end, count)
+	return value{ir.Get(data), length, ir.Get(capacity)}
+}
+
+// shortText returns v if it is a constant that the user's code can append without a call.
+func (f *function) shortText(v ssa.Value) string {
+	if text := pieceOf(v).text; f.p.tuned && len(text) <= 4 && f.source != nil && packagePath(f.source) == "main" {
+		return text
+	}
+	return ""
+}
+
+func (f *function) appendShort(s value, text string) value {
+	data, capacity := f.Var(s[0]), f.Var(s[2])
+	length := f.Hold(ir.Offset(s[1], uint32(len(text))))
+	f.If(ir.Apply(wasm.I32GtU, length, s[2]))
+	f.Assign([]*ir.Local{data, capacity}, f.callRuntime("grow", s[0], s[1], s[2], length, ir.I32(1), ir.I32(1), ir.I32(0)))
+	f.End()
+	end := f.Hold(ir.Apply(wasm.I32Add, ir.Get(data), s[1]))
+	for i := range uint32(len(text)) {
+		f.Store(wasm.I32Store8, end, i, ir.I32(uint32(text[i])))
+	}
 	return value{ir.Get(data), length, ir.Get(capacity)}
 }
 

@@ -22,7 +22,11 @@ func (f *function) builtin(name string, args []ssa.Value) value {
 	case "copy":
 		to, from := f.value(args[0]), f.value(args[1])
 		n := f.Hold(ir.Select(ir.Apply(wasm.I32LtU, to[1], from[1]), to[1], from[1]))
-		f.move(to[0], from[0], scale(n, f.p.elem(f.shape(args[0]))))
+		if elem := f.p.elem(f.shape(args[0])); f.p.tuned && elem.size == 1 {
+			f.callRuntime("moveBytes", to[0], from[0], n)
+		} else {
+			f.move(to[0], from[0], scale(n, elem))
+		}
 		f.barrier(f.p.elem(f.shape(args[0])), to[0], n)
 		return value{extend(n)}
 	case "delete":

@@ -1,7 +1,10 @@
 package lower
 
 import (
+	"go/token"
 	"reflect"
+
+	"golang.org/x/tools/go/ssa"
 
 	"github.com/orrery/orrery/guest/internal/compile/ir"
 	"github.com/orrery/orrery/internal/wasm"
@@ -24,6 +27,13 @@ func narrow(s *shape, x *ir.Expr) *ir.Expr {
 		return x
 	}
 	return normalise(s, wrap(x))
+}
+
+// isOnlyCompared reports whether v is string(bytes) and is at once compared, so that it needs no copy.
+func (f *function) isOnlyCompared(v *ssa.Convert) bool {
+	test, ok := soleUse[*ssa.BinOp](v)
+	return ok && f.p.tuned && (test.Op == token.EQL || test.Op == token.NEQ) && f.ahead()[0] == test &&
+		f.shape(v).kind == reflect.String && f.shape(v.X).kind == reflect.Slice && f.p.elem(f.shape(v.X)).size == 1
 }
 
 func (f *function) convert(from, to *shape, x value) value {

@@ -2,7 +2,6 @@ package lower
 
 import (
 	"encoding/binary"
-	"go/constant"
 	"reflect"
 	"regexp"
 	"slices"
@@ -54,8 +53,8 @@ func (p *program) printingOf(call *ssa.Call) *printing {
 	}
 	switch callee.Name() {
 	case "Sprintf", "Errorf", "Printf", "Fprintf":
-		format, constantFormat := args[len(args)-2].(*ssa.Const)
-		ok = constantFormat && format.Value.Kind() == constant.String && p.divideFormat(plan, constant.StringVal(format.Value), operands)
+		format := pieceOf(args[len(args)-2])
+		ok = format.operand == nil && p.divideFormat(plan, format.text, operands)
 	case "Sprintln", "Println", "Fprintln":
 		ok = p.divideFormat(plan, strings.TrimPrefix(strings.Repeat(" %v", len(operands)), " ")+"\n", operands)
 	case "Sprint", "Print", "Fprint":

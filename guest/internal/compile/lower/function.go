@@ -326,6 +326,10 @@ func (f *function) lower(instruction ssa.Instruction) {
 	case *ssa.ChangeInterface:
 		f.values[v] = f.value(v.X)
 	case *ssa.Convert:
+		if f.isOnlyCompared(v) {
+			f.values[v] = f.value(v.X)[:2]
+			return
+		}
 		f.define(v, f.convert(f.shape(v.X), f.shape(v), f.value(v.X))...)
 	case *ssa.SliceToArrayPointer:
 		x, n := f.value(v.X), ir.I64(arrayLength(v.Type()))

@@ -19,6 +19,10 @@ const (
 
 	wideNames  = "widenames"  // a field's name or json tag is not ASCII
 	strictJSON = "strictjson" // JSON may refuse a text for not being a number or a known key
+
+	// These only choose fast paths, which cost code.
+	anyMaps = "anymaps" // it has a type of map that holds interfaces
+	floats  = "floats"  // it names float64
 )
 
 // isLeftOut reports whether f needs a feature that the program lacks.
@@ -36,6 +40,9 @@ func findFeatures(file *ast.File, info *types.Info) map[string]bool {
 			if slices.Contains([]string{"Number", "UseNumber", "DisallowUnknownFields"}, node.Name) {
 				found[strictJSON] = true
 			}
+			found[floats] = found[floats] || node.Name == "float64"
+		case *ast.MapType:
+			found[anyMaps] = found[anyMaps] || types.IsInterface(info.TypeOf(node.Value))
 		case *ast.StructType:
 			u := info.TypeOf(node).Underlying().(*types.Struct)
 			for i := range u.NumFields() {

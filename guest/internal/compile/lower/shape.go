@@ -43,7 +43,8 @@ type field struct {
 }
 
 const (
-	maxLeaves   = 4
+	maxLeaves   = 6
+	maxFlatSize = scratchB - scratchA
 	maxTypeSize = 1 << 30
 )
 
@@ -172,7 +173,7 @@ func (p *program) layOutStruct(s *shape, u *types.Struct) {
 	}
 	s.size = alignUp(s.size, s.align)
 	s.plain = s.plain && filled == s.size // padding may hold anything
-	if s.bulky || len(s.leaves) > maxLeaves {
+	if s.bulky || len(s.leaves) > maxLeaves || s.size > maxFlatSize || len(s.leaves) > 4 && !p.tuned {
 		s.bulky, s.leaves = true, nil
 	}
 }

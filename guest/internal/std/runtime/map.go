@@ -111,7 +111,7 @@ func (m *Map) rebuild(t *Type) {
 	*At[Address](old) = m.array
 	for e := old + arrayHeader; e < end; e += t.entrySize() {
 		if *At[uint32](e) != 0 {
-			Move(m.array+m.used, e, t.entrySize())
+			moveBytes(m.array+m.used, e, t.entrySize())
 			m.link(m.array + m.used)
 			m.used += t.entrySize()
 		}
@@ -151,7 +151,7 @@ func Assign(m *Map, t *Type, key Address) Address {
 	} else if k := t.Key(); k.Kind == kindString || k.Flags&plain != 0 {
 		return e + valueOffset(t)
 	}
-	Move(e+keyOffset, key, t.Key().Size) // equal keys can differ, as 0 and -0 do
+	moveBytes(e+keyOffset, key, t.Key().Size) // equal keys can differ, as 0 and -0 do
 	if AddressOf(m) < watched {
 		wroteKey(m, t, e)
 	}

@@ -71,7 +71,12 @@ const (
 )
 
 // Alloc returns size zeroed bytes, which have no header. size is at most maxAlloc.
-func Alloc(size uint32) Address {
+//
+//go:noinline
+func Alloc(size uint32) Address { return allocate(size) }
+
+//orrery:inline
+func allocate(size uint32) Address {
 	a := (heapTop + 3) &^ 3
 	heapTop = a + size
 	if a+size > heapEnd {
@@ -81,11 +86,16 @@ func Alloc(size uint32) Address {
 }
 
 // AllocArray returns n zeroed elements.
-func AllocArray(n int, size uint32) Address {
+//
+//go:noinline
+func AllocArray(n int, size uint32) Address { return allocateArray(n, size) }
+
+//orrery:inline
+func allocateArray(n int, size uint32) Address {
 	if uint(n) >= 2*maxAlloc || uint(n)*uint(size) > maxAlloc {
 		outOfMemory()
 	}
-	return Alloc(uint32(n) * size)
+	return allocate(uint32(n) * size)
 }
 
 // reserve grows memory by no more than it takes to reach end, since the host's
@@ -120,13 +130,13 @@ func box32(v uint32) Address {
 }
 
 func box64(v uint64) Address {
-	a := Alloc(8)
+	a := allocate(8)
 	*At[uint64](a) = v
 	return a
 }
 
 func boxPair(first, second uint32) Address {
-	a := Alloc(8)
+	a := allocate(8)
 	*At[uint32](a), *At[uint32](a + 4) = first, second
 	return a
 }

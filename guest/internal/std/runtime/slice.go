@@ -10,7 +10,7 @@ func makeSlice(length, capacity int, size uint32, limit int) Address {
 	if capacity < length || capacity > limit {
 		fail("makeslice: cap out of range")
 	}
-	return AllocArray(capacity, size)
+	return allocateArray(capacity, size)
 }
 
 // grow copies a slice to an array of at least need elements. Programs can tell
@@ -33,7 +33,7 @@ func grow(data Address, length, capacity, need, size, goSize, goHeader uint32) (
 	}
 	to := AllocArray(int(n), size)
 	if length != 0 {
-		Move(to, data, length*size)
+		moveBytes(to, data, length*size)
 	}
 	return to, uint32(n)
 }

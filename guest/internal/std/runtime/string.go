@@ -34,9 +34,7 @@ func concat(a Address, n uint32, b Address, m uint32) (Address, uint32) {
 		if n >= longText {
 			return concatLong(a, n, b, m), n + m
 		}
-		from := a
-		a = heapTop
-		putBytes(from, n)
+		a = cloneBytes(a, n)
 	}
 	putBytes(b, m)
 	return a, n + m
@@ -65,11 +63,17 @@ func concatLong(a Address, n uint32, b Address, m uint32) Address {
 	return a
 }
 
+//go:noinline
 func cloneBytes(from Address, n uint32) Address {
 	to := heapTop
 	putBytes(from, n)
 	return to
 }
+
+// moveBytes is copyBytes, out of line. A metered Move costs as much as three calls.
+//
+//go:noinline
+func moveBytes(to, from Address, n uint32) { copyBytes(to, from, n) }
 
 // copyBytes is Move, but quick for the few bytes that text mostly comes in.
 //

@@ -29,6 +29,10 @@ func putBytes(from Address, n uint32) {
 	case n <= 16:
 		*At[uint64](to) = *At[uint64](from)
 		*At[uint64](to + n - 8) = *At[uint64](from + n - 8)
+	case n <= 32:
+		*At[uint64](to), *At[uint64](to + 8) = *At[uint64](from), *At[uint64](from + 8)
+		to, from = to+n-16, from+n-16
+		*At[uint64](to), *At[uint64](to + 8) = *At[uint64](from), *At[uint64](from + 8)
 	default:
 		Move(to, from, n)
 	}
@@ -150,7 +154,7 @@ func beginSum(a Address, n uint32) Address {
 		return a
 	}
 	if n < longText {
-		putBytes(a, n)
+		PutText(a, n)
 	}
 	return start
 }
@@ -171,7 +175,9 @@ func TextFrom(start Address) string { return unsafe.String(At[byte](start), heap
 
 // Retract frees the pieces that were added since start, which nothing may point to.
 func Retract(start Address) {
-	Clear(start, heapTop-start)
+	for a := start; a < heapTop; a += 8 {
+		*At[uint64](a) = 0
+	}
 	heapTop = start
 }
 

@@ -12,6 +12,9 @@ const (
 	// maxChecks bounds what a call that writes much pays for the barrier.
 	maxChecks = 256
 
+	// maxNoted bounds the size of a root, which the collector copies.
+	maxNoted = 4 << 10
+
 	// mapHeader is added to the address of a root that is a Map itself, and not a pointer to one.
 	mapHeader = 1
 )
@@ -35,7 +38,7 @@ func Wrote(a Address, count uint32, t *Type) {
 	if layered && inBase(a) {
 		wroteInBase(a, count, t)
 	}
-	if checks += min(count, maxChecks+1); checks > maxChecks {
+	if checks += min(count, maxChecks+1); checks > maxChecks || t.Size > maxNoted {
 		giveUp()
 		return
 	}
@@ -102,10 +105,10 @@ func collectYoung() {
 
 // watch begins the notes afresh, with all of the heap counted as older.
 func watch() {
-	if noteCount != 0 {
-		Clear(AddressOf(&notes), noteCount*rootSize)
+	for i := range noteCount {
+		notes[i] = 0
 	}
-	young = Alloc(0)
+	young = allocate(0)
 	watched, checks, noteCount = young, 0, 0
 }
 
@@ -121,7 +124,7 @@ func copyRoot(a Address, t *Type) {
 	size := rootLength(a, t)
 	c := Alloc(rootSize + size)
 	*At[uint64](c) = packRoot(a, t)
-	Move(c+rootSize, a&^mapHeader, size)
+	moveBytes(c+rootSize, a&^mapHeader, size)
 }
 
 // collectFromCopies is collect with tables that cover nothing below young. Its
@@ -152,7 +155,7 @@ func collectFromCopies(copies Address) {
 	for c := copies; c < copiesEnd; {
 		a, t := unpackRoot(*At[uint64](c))
 		size := rootLength(a, t)
-		Move(a&^mapHeader, c+rootSize, size)
+		moveBytes(a&^mapHeader, c+rootSize, size)
 		c += rootSize + size
 	}
 	slide(first, end)

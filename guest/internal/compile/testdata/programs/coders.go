@@ -117,7 +117,7 @@ func main() {
 		large[fmt.Sprint(i*7%30)] = i
 	}
 	for _, v := range []any{
-		"", "one\ntwo\n\n<three> & \u2028\xc3", strings.Repeat("\n\"", 100), shout("a"), 0, -17, math.MinInt64,
+		"", "one\ntwo\n\n<three> & \u2028\xc3", strings.Repeat("\n\"", 100), shout("a"), 0, -17, math.MinInt64, float64(3),
 		[]any{0.0, math.Copysign(0, -1), 0.1, -2.25, 1e-6, 9e-7, 1e20, 1e21, 123456.789012, float32(0.1), nil, true},
 		math.NaN(), []any{"a", math.Inf(-1)}, map[string]any{"b": 1, "a": "x", "": nil, "<": map[string]int{"z": 1, "y": 2}},
 		map[shout]int{"b": 1, "a": 2}, map[int]bool{10: true, 9: false}, map[bool]int{}, map[string]any(nil), large, cycle,

@@ -54,6 +54,9 @@ func (e *encoder) fail(err error) {
 
 // anything needs no plan for the types that an interface most often holds.
 func (e *encoder) anything(x any) {
+	if e.err != nil {
+		return
+	}
 	switch x := x.(type) {
 	case string:
 		e.text(x)
@@ -61,6 +64,10 @@ func (e *encoder) anything(x any) {
 		e.integer(int64(x))
 	case float64:
 		e.float(x, 64)
+	case map[string]any:
+		if !e.members(x) {
+			e.dynamic(reflect.ValueOf(x))
+		}
 	default:
 		e.dynamic(reflect.ValueOf(x))
 	}
@@ -165,8 +172,7 @@ func (e *encoder) float(f float64, bits int) {
 	if bits == 32 {
 		small, large = float64(float32(1e-6)), float64(float32(1e21))
 	}
-	if size := max(f, -f); bits == 64 && (f == 0 || small <= size && size < large) {
-		e.buf = host.AppendFresh(e.buf, host.Fixed(f, -1))
+	if bits == 64 && e.amount(f) {
 		return
 	}
 	verb := byte('f')
@@ -181,6 +187,18 @@ func (e *encoder) float(f float64, bits int) {
 		text[last-1], text = text[last], text[:last] // e-07 is written e-7
 	}
 	e.put(host.String(text))
+}
+
+// amount is float for one that needs no exponent. It reports whether it has written f.
+//
+//orrery:needs floats
+func (e *encoder) amount(f float64) bool {
+	size := max(f, -f)
+	usual := f == 0 || 1e-6 <= size && size < 1e21
+	if usual {
+		e.buf = host.AppendFresh(e.buf, host.Fixed(f, -1))
+	}
+	return usual
 }
 
 // unsafeInHTML reports whether a rune could end a script that holds the JSON.
@@ -368,15 +386,46 @@ func (e *encoder) entries(v reflect.Value, p *plan) {
 	}
 	e.mark('{')
 	for _, i := range order.OfTexts(names[:n]) {
-		if layered && len(e.buf) > partSize {
-			e.drain()
-		}
-		e.text(names[i])
-		e.mark(':')
+		e.name(names[i])
 		e.value(values[i], p.elem, false)
 		e.mark(',')
 	}
 	e.end('}')
+}
+
+// members is entries for the commonest map, short of the depth at which cycles are sought.
+// It reports whether it has written m.
+//
+//orrery:needs anymaps
+func (e *encoder) members(m map[string]any) bool {
+	if m == nil || e.depth >= cycleDepth {
+		return false
+	}
+	names, values := make([]string, len(m)), make([]any, len(m))
+	n := 0
+	for name, value := range m {
+		names[n], values[n] = name, value
+		n++
+	}
+	e.depth++
+	e.mark('{')
+	for _, i := range order.OfTexts(names) {
+		e.name(names[i])
+		e.anything(values[i])
+		e.mark(',')
+	}
+	e.end('}')
+	e.depth--
+	return true
+}
+
+// name begins an entry of a map.
+func (e *encoder) name(name string) {
+	if layered && len(e.buf) > partSize {
+		e.drain()
+	}
+	e.text(name)
+	e.mark(':')
 }
 
 func (e *encoder) keyName(key reflect.Value) string {
