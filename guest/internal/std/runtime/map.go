@@ -39,6 +39,14 @@ func keyHash(t *Type, key Address) uint32 {
 
 func (m *Map) indexSize() uint32 { return m.capacity * 8 }
 
+//orrery:inline
+func sameKey(t *Type, a, b Address) bool {
+	if t.Kind == kindString {
+		return At[Slice](a).Len == At[Slice](b).Len && equalBytes(At[Slice](a).Data, At[Slice](b).Data, At[Slice](a).Len)
+	}
+	return equal(t, a, b)
+}
+
 // find returns the entry for key, or 0.
 func (m *Map) find(t *Type, key Address, h uint32) Address {
 	if m.stale {
@@ -46,7 +54,7 @@ func (m *Map) find(t *Type, key Address, h uint32) Address {
 	}
 	if m.index == 0 {
 		for e, end := m.array+arrayHeader, m.array+m.used; e < end; e += t.entrySize() {
-			if *At[uint32](e) == h && equal(t.Key(), key, e+keyOffset) {
+			if *At[uint32](e) == h && sameKey(t.Key(), key, e+keyOffset) {
 				return e
 			}
 		}
@@ -57,7 +65,7 @@ func (m *Map) find(t *Type, key Address, h uint32) Address {
 		if offset == 0 {
 			return 0
 		}
-		if e := m.array + offset; *At[uint32](e) == h && equal(t.Key(), key, e+keyOffset) {
+		if e := m.array + offset; *At[uint32](e) == h && sameKey(t.Key(), key, e+keyOffset) {
 			return e
 		}
 	}

@@ -33,6 +33,8 @@ type flat struct {
 	Num   json.Number `json:"num,omitempty"`
 	Angle string      `json:"a<b,omitempty"`
 	Maybe *int        `json:",omitempty"`
+	Note  string      `json:",omitzero"`
+	Spare int         `json:",omitempty"`
 	Skip  string      `json:"-"`
 	paging
 	*Extra
@@ -121,7 +123,7 @@ func main() {
 		[]any{0.0, math.Copysign(0, -1), 0.1, -2.25, 1e-6, 9e-7, 1e20, 1e21, 123456.789012, float32(0.1), nil, true},
 		math.NaN(), []any{"a", math.Inf(-1)}, map[string]any{"b": 1, "a": "x", "": nil, "<": map[string]int{"z": 1, "y": 2}},
 		map[shout]int{"b": 1, "a": 2}, map[int]bool{10: true, 9: false}, map[bool]int{}, map[string]any(nil), large, cycle,
-		flat{Name: "n", Extra: &Extra{&flat{Text: 4}}}, []any{custom{}, &custom{}, json.Number("1e3"), json.RawMessage(` {} `)},
+		flat{Name: "n", Note: "\t", Spare: -2, Extra: &Extra{&flat{Text: 4}}}, []any{custom{}, &custom{}, json.Number("1e3"), json.RawMessage(` {} `)},
 	} {
 		fmt.Println(encode(v))
 	}

@@ -333,6 +333,12 @@ func (e *encoder) object(v reflect.Value, p *plan) {
 	separator := byte('{')
 	for i := range p.fields {
 		f := &p.fields[i]
+		if f.options&direct != 0 {
+			if e.direct(separator, f, v.Field(int(f.index))) {
+				separator = ','
+			}
+			continue
+		}
 		item, ok := f.in(v, false)
 		if !ok || f.options&omitEmpty != 0 && isEmpty(item, f.plan) || f.options&omitZero != 0 && saysZero(item, f.plan) {
 			continue
@@ -351,6 +357,28 @@ func (e *encoder) object(v reflect.Value, p *plan) {
 		e.mark('{')
 	}
 	e.mark('}')
+}
+
+// direct writes such a field with its name, and reports whether it has.
+//
+//orrery:inline
+func (e *encoder) direct(separator byte, f *field, item reflect.Value) bool {
+	omits := f.options&(omitEmpty|omitZero) != 0
+	if f.plan.kind == reflect.String {
+		if omits && item.String() == "" {
+			return false
+		}
+		e.key(separator, f.name)
+		e.text(item.String())
+		return true
+	}
+	n := item.Int()
+	if omits && n == 0 {
+		return false
+	}
+	e.key(separator, f.name)
+	e.integer(n)
+	return true
 }
 
 // extend returns n more bytes of the buffer, to be filled.

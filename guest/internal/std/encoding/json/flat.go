@@ -30,8 +30,7 @@ func storeMembers(text string, v reflect.Value, p *plan, seen uint32) bool {
 		if n+4 >= len(text) || text[n+1] != '"' || text[1:n+1] != f.name {
 			continue
 		}
-		if text[0] != '"' || text[n+2] != ':' || seen>>(i&31)&1 != 0 ||
-			f.options&(plainName|inString) != plainName || f.outer != nil || f.plan.traits|f.plan.addrTraits != 0 {
+		if text[0] != '"' || text[n+2] != ':' || seen>>(i&31)&1 != 0 || f.options&direct == 0 {
 			return false
 		}
 		text = text[n+3:]
@@ -56,11 +55,10 @@ func storeMembers(text string, v reflect.Value, p *plan, seen uint32) bool {
 func flatValue(text string, kind reflect.Kind) (end int, number int64) {
 	const maxDigits = 18 // they cannot overflow
 	switch {
-	case kind == reflect.String && text[0] == '"':
-		if end = plainEnd(text, 1); end < len(text) && text[end] == '"' {
+	case kind == reflect.String:
+		if end = plainEnd(text, 1); text[0] == '"' && end < len(text) && text[end] == '"' {
 			return end + 1, 0
 		}
-	case kind != reflect.Int && kind != reflect.Int64:
 	case text[0] == '0':
 		return 1, 0
 	default:

@@ -47,6 +47,7 @@ const (
 	inString
 	tagged
 	plainName // it needs no escapes
+	direct    // it is a string or a 64-bit integer in the struct itself, with a plain name and no methods
 )
 
 // plans is a few lists, by kind, because a guest has few types and a map would
@@ -139,6 +140,10 @@ func gather(all []field, t reflect.Type, outer *field) []field {
 			f.depth = outer.depth + 1
 		}
 		f.readTag(tag, inner.Kind())
+		if kind := f.plan.kind; outer == nil && f.options&(plainName|inString) == plainName && f.plan.traits|f.plan.addrTraits == 0 &&
+			(kind == reflect.String || kind == reflect.Int || kind == reflect.Int64) {
+			f.options |= direct
+		}
 		if embeds && f.options&tagged == 0 {
 			holder := f
 			all = gather(all, inner, &holder)
