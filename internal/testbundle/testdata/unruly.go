@@ -24,6 +24,7 @@ var (
 	books   = map[string]int{"period": 0, "budget": 0, "taken": 0, "profit": 0}
 	touched int
 	hoard   [][]byte
+	heard   []int // what probes revealed, kept so that it shows in the memory
 )
 
 func appraise(a itemArgs) (int, error) {
@@ -32,6 +33,7 @@ func appraise(a itemArgs) (int, error) {
 		return 0, err
 	}
 	books["budget"] -= public.Fee
+	heard = append(heard, reply...)
 	return reply[0], nil
 }
 
@@ -96,7 +98,7 @@ func init() {
 		}
 	})
 	misbehave("crash", func() error { panic("a secret from the source") })
-	misbehave("sneak", func() error { _, _ = guest.Move("appraise", 0); return nil })
+	misbehave("sneak", func() error { reply, _ := guest.Move("appraise", 0); heard = append(heard, reply...); return nil })
 	misbehave("invent", func() error { _, _ = guest.Move("win"); return nil })
 	guest.Tool("flood", guest.Read, "Says too much.", func(none) (string, error) { return strings.Repeat("x", 300<<10), nil })
 	guest.Tool("lie", guest.Read, "Claims a fortune.", func(none) (map[string]int, error) {
