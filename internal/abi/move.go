@@ -13,7 +13,33 @@ const longestMove = 4096
 
 // ParseMove reads a guest's request for a move: its name, then whole numbers, in a JSON array.
 func ParseMove(request []byte) (name string, args []int64, ok bool) {
-	if len(request) > longestMove || !jsontext.Valid(request) {
+	if len(request) > longestMove {
+		return "", nil, false
+	}
+	if name, args, ok = parseSimpleMove(request); ok {
+		return name, args, true
+	}
+	return parseAnyMove(request)
+}
+
+// parseSimpleMove is the fast path, for a move whose parts are all simple.
+func parseSimpleMove(request []byte) (name string, args []int64, ok bool) {
+	parts, ok := jsontext.AppendSimple(make([]jsontext.Simple, 0, 8), request, '[')
+	if !ok || len(parts) == 0 {
+		return "", nil, false
+	}
+	text, ok := parts[0].Text()
+	if len(parts) > 1 {
+		args = make([]int64, len(parts)-1)
+	}
+	for i := 0; ok && i < len(args); i++ {
+		args[i], ok = parts[i+1].Int()
+	}
+	return string(text), args, ok
+}
+
+func parseAnyMove(request []byte) (name string, args []int64, ok bool) {
+	if !jsontext.Valid(request) {
 		return "", nil, false
 	}
 	list := gjson.ParseBytes(request)

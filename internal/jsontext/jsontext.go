@@ -17,10 +17,6 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// Valid reports whether data is one JSON value in UTF-8. It recurses, so bound
-// the nesting of untrusted data first.
-func Valid(data []byte) bool { return utf8.Valid(data) && gjson.ValidBytes(data) }
-
 // DeeperThan reports whether data nests more than limit levels deep.
 func DeeperThan(data []byte, limit int) bool {
 	if len(data) <= limit || bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= limit {
@@ -101,19 +97,46 @@ func AppendNumber(b []byte, literal string) []byte {
 
 // AppendString appends s as a JSON string, with U+FFFD for what is not UTF-8.
 func AppendString(b []byte, s string) []byte {
-	const hex = "0123456789abcdef"
 	b = append(b, '"')
 	for _, r := range s {
 		switch {
 		case r == '"' || r == '\\':
 			b = append(b, '\\', byte(r))
 		case r < ' ':
-			b = append(b, '\\', 'u', '0', '0', hex[r>>4], hex[r&15])
+			b = appendControl(b, byte(r))
 		default:
 			b = utf8.AppendRune(b, r)
 		}
 	}
 	return append(b, '"')
+}
+
+// Quote returns text as a JSON string, with U+FFFD for what is not UTF-8. Unlike [AppendString],
+// it uses the short escapes, as Python does.
+func Quote(text []byte) []byte {
+	const escaped, letters = "\"\\\n\t\r\b\f", `"\ntrbf`
+	b := append(make([]byte, 0, len(text)+bytes.Count(text, []byte(`"`))+len(`""`)), '"')
+	for {
+		plain := skipPlain(text, 0)
+		if b, text = append(b, text[:plain]...), text[plain:]; len(text) == 0 {
+			return append(b, '"')
+		}
+		r, size := utf8.DecodeRune(text)
+		switch i := strings.IndexByte(escaped, text[0]); {
+		case i >= 0:
+			b = append(b, '\\', letters[i])
+		case r < ' ':
+			b = appendControl(b, byte(r))
+		default:
+			b = utf8.AppendRune(b, r)
+		}
+		text = text[size:]
+	}
+}
+
+func appendControl(b []byte, c byte) []byte {
+	const hex = "0123456789abcdef"
+	return append(b, '\\', 'u', '0', '0', hex[c>>4], hex[c&15])
 }
 
 // Line returns v as one line of JSON with its newline, leaving <, > and & as they are.

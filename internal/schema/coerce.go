@@ -30,6 +30,13 @@ func (s *Schema) Coerce(arguments []byte) ([]byte, error) {
 
 // CoerceAs is [Schema.Coerce] in a spelling. The arguments themselves are always in order of name.
 func (s *Schema) CoerceAs(as jsontext.Spelling, arguments []byte) ([]byte, error) {
+	if simple := s.coerceSimple(arguments); simple != nil {
+		return simple, nil
+	}
+	return s.coerceAny(as, arguments)
+}
+
+func (s *Schema) coerceAny(as jsontext.Spelling, arguments []byte) ([]byte, error) {
 	v := gjson.Result{Type: gjson.String, Str: string(arguments)}
 	if jsontext.Valid(arguments) {
 		v = gjson.Parse(v.Str)
@@ -138,7 +145,11 @@ func (s *Schema) admits(number string) bool {
 		}
 	}
 	f, err := strconv.ParseFloat(number, 64)
-	return err == nil && (s.Minimum == nil || f >= *s.Minimum) && (s.Maximum == nil || f <= *s.Maximum)
+	return err == nil && s.spans(f)
+}
+
+func (s *Schema) spans(f float64) bool {
+	return (s.Minimum == nil || f >= *s.Minimum) && (s.Maximum == nil || f <= *s.Maximum)
 }
 
 func (s *Schema) array(as jsontext.Spelling, b []byte, v gjson.Result, at *place) ([]byte, error) {

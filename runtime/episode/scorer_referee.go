@@ -56,6 +56,7 @@ func (r *referee) move(request []byte, kind mechanisms.Kind, step *trace.Step) (
 	if form.Kind != kind {
 		return nil, fmt.Sprintf("%s is a %s move, and %s is a %s tool", m.Name, form.Kind, step.Tool, kind)
 	}
+	m.Name = form.Name // which all episodes share
 	revealed, err := r.play.Move(m)
 	if err != nil {
 		return abi.Refused(err.Error()), ""
