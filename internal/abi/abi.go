@@ -37,6 +37,8 @@ const (
 	statusError
 	// statusRaised, from ABI 3, is an error's text, a NUL, and then its traceback.
 	statusRaised
+	// statusText, from ABI 3, is a result that is a string, left for the host to quote.
+	statusText
 )
 
 // ReadAll is the move that asks a driver to read everything public.
@@ -69,6 +71,8 @@ type Guest struct {
 	// Under is the base of the states that Start gives, if they have one.
 	Under sandbox.State
 	first sandbox.State
+	// mostOutput is the host's limit, or zero for the default.
+	mostOutput int64
 	// pack and files are held so that other bundles find them in use.
 	pack  *pack.Pack
 	files []*[]byte
@@ -108,6 +112,7 @@ func describe(ctx context.Context, code Code, host Host) (g *Guest, d descriptio
 	if g, err = code.open(ctx, host); err != nil {
 		return nil, d, err
 	}
+	g.mostOutput = host.Limits.Output
 	_, err = g.ask(ctx, "describing its tools", g.first, sandbox.Request{Op: opDescribe, Input: []byte("{}"), Discard: true, Budget: code.budget(host)}, &d)
 	return g, d, err
 }
@@ -210,6 +215,11 @@ func (g *Guest) call(ctx context.Context, s sandbox.State, request sandbox.Reque
 	case r.Status == statusRaised && g.third():
 		message, traceback, _ := bytes.Cut(r.Output, []byte{0})
 		a.Error, a.Traceback = cmp.Or(text(message), "refused"), text(traceback[max(0, len(traceback)-longestTraceback):])
+	case r.Status == statusText && g.third():
+		a.Result = jsontext.Quote(r.Output)
+		if most := cmp.Or(request.Budget.Output, g.mostOutput, sandbox.DefaultLimits().Output); int64(len(a.Result)) > most {
+			a.Result, a.Fault = nil, fmt.Sprintf("%s: the output limit of %d bytes was reached", sandbox.TrapOutput, most)
+		}
 	case r.Status != statusResult:
 		a.Fault = fmt.Sprintf("abi: status %d is neither 0 nor 1", r.Status)
 	case jsontext.DeeperThan(r.Output, schema.Nesting):

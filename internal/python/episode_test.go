@@ -188,3 +188,19 @@ func TestPythonVerify(t *testing.T) {
 		}
 	}
 }
+
+// The host quotes a result that is ASCII, and Python any other.
+func TestTextIsQuotedAlikeByHostAndGuest(t *testing.T) {
+	o := guest(t, `def say(last: int, times: int) -> str:
+    return "".join(map(chr, range(128))) * times + chr(last)
+`)
+	o.Limits.Output = 1200
+	ep := start(t, load(t, o), "only")
+	host, own := call(t, ep, `say {"last":33,"times":1}`), call(t, ep, `say {"last":233,"times":1}`)
+	if want := strings.Replace(string(own.Result), "é", "!", 1); string(host.Result) != want || host.Fuel >= own.Fuel {
+		t.Errorf("got %s for %d fuel, want %s for under %d", host.Result, host.Fuel, want, own.Fuel)
+	}
+	if step := call(t, ep, `say {"last":33,"times":9}`); step.Fault != "output: the output limit of 1200 bytes was reached" {
+		t.Errorf("text that is too long once quoted gives %q", step.Fault)
+	}
+}

@@ -15,13 +15,12 @@ from ._errors import Refusal
 from ._values import results, states
 
 DESCRIBE, START, CALL, BOOKS, DRIVE, STATE, LOAD, BEGIN, CHECK, BOOT, IMPORT = range(11)
-ERROR, RAISED = 1, 2
+ERROR, RAISED, TEXT = 1, 2, 3
 EPISODE = ("task", "steps", "matches", "end", "first", "final")
 # Most guests import these, and what is imported before a guest is seen is held once for all.
 COMMON = ("copy", "decimal", "random", "string", "uuid")
 
 scan = json.JSONDecoder().scan_once  # type: ignore[attr-defined]
-quick, join = results.quick, "".join
 
 # What an import leaves.
 description = "{}"
@@ -40,7 +39,8 @@ def dispatch(op: int, tool: int, text: str) -> str | tuple[int, str]:
         if op != CALL:
             return answer(op, tool, text)
         result = served[tool](instance, **scan(text, 0)[0])
-        return join(quick(result, 0)) if type(result) is str else results.write(result)
+        # The host quotes far sooner. It cannot be sent a lone surrogate, which ASCII rules out.
+        return (TEXT, result) if type(result) is str and result.isascii() else results.write(result)
     except BaseException as error:
         return RAISED, _errors.summary(error).replace("\0", "") + "\0" + _errors.traceback(error)
 
