@@ -41,7 +41,7 @@ func (s signature) matches(t wasm.FuncType) bool {
 }
 
 // smallPages is the most memory with which a state runs on code whose tracking
-// is meter.Masked. Past it, too many spans share a bit.
+// is meter.Masked. Past it, too many cards share a bit.
 const smallPages = 16
 
 // A shape is the little that a Module knows while its code is not in the cache.
@@ -69,6 +69,7 @@ type program struct {
 	slice       int64
 	reserved    uint32 // pages of an instance's memory that come before the guest's
 	fenced      bool
+	tracking    meter.Tracking
 
 	machineSize int64 // about the bytes that a machine holds besides the guest's memory
 }
@@ -97,21 +98,14 @@ func compile(m *Module, key cacheKey) (*pool, error) {
 	large := key.grown || s.pages.Min > smallPages
 	switch {
 	case s.entries[entryCall] < 0: // a program saves no state
-	case large:
+	case key.grown:
 		plan.Tracking, plan.Fenced = meter.Mapped, !m.engine.Shrinks
+	case large:
+		plan.Tracking, plan.Fenced = meter.Fine, !m.engine.Shrinks
 	default:
 		plan.Tracking = meter.Masked
 	}
 	metered, err := meter.Rewrite(source, plan)
-	// Whether a module is refused must not depend on its engine or its state,
-	// so code that is too long gives up what only makes it faster.
-	for err != nil && plan.Tracking == meter.Mapped {
-		if !plan.Fenced {
-			plan.Tracking = meter.Untracked
-		}
-		plan.Fenced = false
-		metered, err = meter.Rewrite(source, plan)
-	}
 	if err != nil {
 		return nil, refuse("%v", err)
 	}
@@ -125,7 +119,7 @@ func compile(m *Module, key cacheKey) (*pool, error) {
 		cache:     &m.runtime.cache,
 		shape:     s,
 		large:     large,
-		resizable: m.engine.Shrinks || plan.Fenced,
+		resizable: m.engine.Shrinks || metered.Plan.Fenced,
 		size:      int64(codeOverhead + len(metered.Wasm)*m.engine.Expansion + blank.memory.Size()),
 		program: &program{
 			code:        code,
@@ -133,7 +127,8 @@ func compile(m *Module, key cacheKey) (*pool, error) {
 			alwaysDirty: metered.AlwaysDirty,
 			slice:       m.engine.Slice,
 			reserved:    metered.Reserved / wasm.PageSize,
-			fenced:      plan.Fenced,
+			fenced:      metered.Plan.Fenced,
+			tracking:    metered.Plan.Tracking,
 			machineSize: int64(machineOverhead+slotSize*len(source.Table)) + int64(metered.Reserved),
 		},
 	}, nil

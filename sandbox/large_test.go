@@ -34,7 +34,7 @@ var hidings = func() (list []bytecode) {
 		return wasm.AppendUint(code(address, value, wasm.I64Store, 0), offset)
 	}
 	computed := code(address, i32(0), wasm.I32Xor)
-	for _, offset := range []uint32{0, 504, 505, span, 64 * span, region, 1 << 31, math.MaxUint32 - meter.MapSize + 1, math.MaxUint32} {
+	for _, offset := range []uint32{0, 504, 505, span, 64 * span, region, 1 << 31, math.MaxUint32 - meter.Fine.MapSize() + 1, math.MaxUint32} {
 		list = append(list, store(address, offset), store(computed, offset),
 			code(wasm.AppendUint(code(address, wasm.I32Load, 0), offset), wasm.Return))
 	}
@@ -93,7 +93,7 @@ func TestLargeMemoryEqualsBare(t *testing.T) {
 	for kind := range hidings {
 		for _, address := range []uint32{
 			0, 8191, size - 4610, size - 512, size - 8, size - 7, size - 4, size - 3, size - 2, size - 1, size, size + 1,
-			meter.MaxMemory, meter.MaxMemory + 8191, 1 << 31, math.MaxUint32 - meter.MapSize + 1, math.MaxUint32,
+			meter.MaxMemory, meter.MaxMemory + 8191, 1 << 31, math.MaxUint32 - meter.Fine.MapSize() + 1, math.MaxUint32,
 		} {
 			lengths := hiderLengths[:1]
 			if kind >= len(hidings)-bulkHidings {
@@ -185,7 +185,7 @@ func TestDroppedMarkIsFound(t *testing.T) {
 	for _, drop := range []bool{false, true} {
 		must(m.Call(t.Context(), first(t, m), Request{Move: func([]byte) ([]byte, error) {
 			if drop {
-				clear(m.pool.Load().machines[0].spanMap)
+				clear(m.pool.Load().machines[0].cards)
 			}
 			return nil, nil
 		}}))
@@ -338,7 +338,7 @@ func TestEpisodeCostsWhatItChanged(t *testing.T) {
 
 // Marks and fences make this function too long, so it must run without them.
 func TestLongCodeGivesUpTracking(t *testing.T) {
-	stores := bytes.Repeat(code(get(1), get(0), wasm.I32Store, 0, 600), 25_000)
+	stores := bytes.Repeat(code(get(1), get(0), wasm.I32Store, 0, 600), 45_000)
 	m := load(t, newGuest(stores).with(func(b *builder) { b.Pages = smallPages + 1 }).Encode(), Interpreter, Limits{})
 	if m.pool.Load().program.reserved > 0 {
 		t.Fatal("the function is short enough to track")

@@ -93,9 +93,9 @@ func TestRestoreOverRefuses(t *testing.T) {
 
 func TestOwnCountsWhatIsNotShared(t *testing.T) {
 	m := load(t, poker, Interpreter, Limits{})
-	const index = 1024 // at most, for so small a memory
+	const index, patch = 1024, 20 // at most, for so small a memory; and for one word
 	check := func(name string, s State, blocks int) {
-		if got := s.Own(); got < blocks*512 || got > blocks*512+index {
+		if got := s.Own(); got < blocks*patch || got > blocks*patch+index {
 			t.Errorf("%s: owns %d bytes, want %d blocks and an index", name, got, blocks)
 		}
 	}
@@ -104,12 +104,12 @@ func TestOwnCountsWhatIsNotShared(t *testing.T) {
 	for i := range uint32(10) {
 		s = poke(t, m, s, i*512, 1)
 	}
-	check("a word in each of ten static blocks", s, 0)
+	check("a word in each of ten static blocks", s, 10)
 	for i := range uint32(200) {
 		s = poke(t, m, s, 40_000+i%10*512, i+1)
 	}
-	check("ten blocks, written often", s, 10)
-	check("restored", must(m.Restore(must(s.MarshalBinary()))), 10)
+	check("ten blocks, written often", s, 20)
+	check("restored", must(m.Restore(must(s.MarshalBinary()))), 20)
 	base := s.AsBase()
 	check("a base", base, 0)
 	s = base

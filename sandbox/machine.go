@@ -22,7 +22,7 @@ type machine struct {
 
 	program  *program
 	instance engine.Instance
-	spanMap  []byte      // under meter.Mapped; all zeros between calls
+	cards    []byte      // the map, if tracking has one; all zeros between calls
 	memory   []byte      // the guest's
 	peak     uint32      // the most pages that memory has had
 	bottom   *saved      // of the state that it last held
@@ -84,7 +84,7 @@ func (vm *machine) claim(class uint32) bool { return vm.idle.CompareAndSwap(clas
 // close also drops what the machine refers to, as a hint may outlive it.
 func (vm *machine) close() {
 	vm.instance.Close()
-	vm.program, vm.instance, vm.spanMap, vm.memory = nil, nil, nil, nil
+	vm.program, vm.instance, vm.cards, vm.memory = nil, nil, nil, nil
 	vm.holds, vm.bottom, vm.buffer, vm.dirty = image.Image{}, nil, nil, nil
 }
 
@@ -98,7 +98,7 @@ func (vm *machine) resize(pages uint32) error {
 		}
 	}
 	all, start, size := vm.instance.Memory(), int(vm.program.reserved)*wasm.PageSize, int(pages)*wasm.PageSize
-	vm.spanMap, vm.memory, vm.peak = all[:start], all[start:][:size:size], max(vm.peak, pages)
+	vm.cards, vm.memory, vm.peak = all[:start], all[start:][:size:size], max(vm.peak, pages)
 	if vm.program.fenced {
 		vm.instance.SetGlobal(meter.GlobalSize, uint64(size))
 	}
@@ -140,6 +140,7 @@ func (vm *machine) run(e entry, s State, req *Request) (Result, error) {
 		vm.sound = true
 		return Result{State: State{from}}, nil
 	}
+	before := vm.holds
 	if err := vm.hold(from); err != nil {
 		return Result{}, fmt.Errorf("resizing the guest's memory: %w", err)
 	}
@@ -157,7 +158,7 @@ func (vm *machine) run(e entry, s State, req *Request) (Result, error) {
 	r := Result{Fuel: vm.limits.Fuel - vm.reserve, Trap: vm.trap, Detail: vm.detail, Status: vm.status, State: s}
 	finished := r.Trap == "" && vm.err == nil
 	if dirty := vm.takeMarks(!vm.stopped); finished && !req.Discard {
-		r.State = vm.save(from, dirty)
+		r.State = vm.save(from, before, dirty)
 	} else {
 		vm.holds.Revert(vm.memory, dirty)
 	}
@@ -202,8 +203,8 @@ func (vm *machine) begin(s *saved) {
 	vm.instance.SetGlobal(meter.GlobalDirty, 0)
 }
 
-func (vm *machine) save(from *saved, dirty image.Dirty) State {
-	vm.holds = vm.holds.Capture(vm.memory, dirty)
+func (vm *machine) save(from *saved, before image.Image, dirty image.Dirty) State {
+	vm.holds = vm.holds.CaptureBeside(before, vm.memory, dirty)
 	next := &saved{shape: from.shape, base: from.heirsBase(), memory: vm.holds, globals: from.globals, world: vm.world}
 	copied := false
 	for i, g := range from.shape.globals {

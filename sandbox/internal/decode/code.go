@@ -29,7 +29,7 @@ type Instr struct {
 	Index uint32
 
 	// Value is the bits of a constant, the type of a block as encoded, or the
-	// number of Targets. For a store, it is the position in Instrs of the
+	// number of Targets. For an access, it is the position in Instrs of the
 	// instruction that pushed the address, or -1.
 	Value int64
 }
@@ -173,7 +173,7 @@ func (v *validator) access(in *Instr) {
 	}
 	in.Index = v.uint()
 	if in.Op < wasm.I32Store {
-		v.pop(wasm.I32)
+		in.Value = int64(v.pop(wasm.I32).from)
 		v.push(a.typ)
 		return
 	}

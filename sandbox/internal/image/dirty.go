@@ -15,22 +15,23 @@ type stretch struct{ from, to int32 }
 // Everything is the Dirty that rules out nothing.
 var Everything = Dirty{{0, math.MaxInt32}}
 
-// AddSpan adds span i and the first block after it, so that a short write is
-// covered by the span of its base address.
-func (d Dirty) AddSpan(i int) Dirty {
-	s := stretch{int32(i * blocksPerSpan), int32((i+1)*blocksPerSpan + 1)}
-	if n := len(d) - 1; n >= 0 && d[n].to == s.from+1 {
+// AddCard adds the ith stretch of 1<<shift bytes and the first block after it, so that a
+// short write is covered by the card of its base address. A card is at least a block.
+func (d Dirty) AddCard(i, shift int) Dirty {
+	blocks := 1 << shift / BlockSize
+	s := stretch{int32(i * blocks), int32((i+1)*blocks + 1)}
+	if n := len(d) - 1; n >= 0 && d[n].from <= s.from && s.from <= d[n].to && d[n].to <= s.to {
 		d[n].to = s.to
 		return d
 	}
 	return append(d, s)
 }
 
-// AddMask adds every span of a memory whose number, modulo 64, is that of a bit in mask.
-func (d Dirty) AddMask(mask uint64, memory []byte) Dirty {
-	for first := 0; first*spanSize < len(memory); first += 64 {
+// AddMask adds every card of a memory whose number, modulo 64, is that of a bit in mask.
+func (d Dirty) AddMask(mask uint64, shift int, memory []byte) Dirty {
+	for first := 0; mask != 0 && first<<shift < len(memory); first += 64 {
 		for rest := mask; rest != 0; rest &= rest - 1 {
-			d = d.AddSpan(first + bits.TrailingZeros64(rest))
+			d = d.AddCard(first+bits.TrailingZeros64(rest), shift)
 		}
 	}
 	return d

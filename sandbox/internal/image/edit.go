@@ -2,15 +2,20 @@ package image
 
 import "bytes"
 
+// packedPages is the largest memory in which a block is held as a patch whenever that is shorter.
+// A larger one may become a floor, and then could not afford to have them all unpacked.
+const packedPages = 16
+
 // An editor makes an image from another, copying each node at most once.
 type editor struct {
 	Image
 	from   tree
-	copied bool  // whether the list of regions is the editor's own
-	room   block // for a block with its patch
+	beside tree // of an image whose parts are used wherever they would be equal
+	copied bool // whether the list of regions is the editor's own
+	room   patchRoom
 }
 
-func (m Image) edit() editor { return editor{Image: m, from: m.tree} }
+func (e *editor) begin(m Image) { e.Image, e.from = m, m.tree }
 
 // put makes span i hold data, which is whole blocks from block first on.
 func (e *editor) put(i, first int, data []byte) {
@@ -19,53 +24,73 @@ func (e *editor) put(i, first int, data []byte) {
 	if was == &zeroSpan && bytes.Equal(data, zeros[:len(data)]) {
 		return
 	}
-	var changed [blocksPerSpan]*block
+	floor, beside := or(e.floor, &zeroTree).span(i), e.beside.span(i)
+	next, blocks, revised := *was, *was.blocks, false
 	for j := first; len(data) > 0; j, data = j+1, data[BlockSize:] {
-		if now := (*block)(data); *now != *was.cell(j).bytes(&e.room) {
-			changed[j] = now
+		if c, changed := e.revise(was.cell(j), floor.blocks[j], (*block)(data), &beside.patches[j]); changed {
+			blocks[j], next.patches[j], revised = c.block, c.patch, true
 		}
 	}
-	if changed == [blocksPerSpan]*block{} {
-		return
+	if revised {
+		e.set(i, was, floor, &next, &blocks)
 	}
-	floor := or(e.floor, &zeroTree).span(i)
-	next, slot := revise(was, floor, &changed), e.slot(i)
-	switch next {
-	case zeroSpan:
-		*slot = nil
-	case *floor:
-		*slot = floor
-	default:
-		*slot = new(next)
-	}
-	e.own += or(*slot, &zeroSpan).cost(floor) - was.cost(floor)
 }
 
-// revise returns a span with other bytes in some blocks. Where it can, it patches the floor's.
-func revise(was, floor *span, changed *[blocksPerSpan]*block) (next span) {
-	patches := make([]byte, 0, BlockSize)
-	for j, now := range changed {
-		patches = append(patches, 0)
-		start, fits := len(patches), false
-		switch under := floor.blocks[j]; {
-		case now == nil:
-			c := was.cell(j)
-			next.blocks[j], patches = c.block, append(patches, c.patch...)
-		case *now == zeroBlock:
-		default:
-			if under != nil {
-				patches, fits = appendPatch(patches, under, now)
-			}
-			if next.blocks[j] = under; !fits {
-				next.blocks[j] = (*block)(bytes.Clone(now[:])) // which, unlike new, does not clear it first
-			}
+// revise returns the cell for a block's new bytes. Where it can, it patches the floor's block.
+func (e *editor) revise(was cell, under, now *block, beside *patch) (_ cell, changed bool) {
+	if was.patch == "" && *now == *or(was.block, &zeroBlock) {
+		return was, false
+	}
+	switch p := diff(&e.room, or(under, &zeroBlock), now); {
+	case was.block == under && string(was.patch) == string(p):
+		return was, false
+	case *now == zeroBlock:
+		return cell{}, true
+	case slight(under, len(p)) || e.Pages <= packedPages && len(p) <= BlockSize:
+		if string(*beside) == string(p) {
+			return cell{under, *beside}, true
 		}
-		patches[start-1] = byte(len(patches) - start)
+		return cell{under, patch(p)}, true
 	}
-	if len(patches) > blocksPerSpan {
-		next.patches = string(patches)
+	return cell{block: (*block)(bytes.Clone(now[:]))}, true // which, unlike new, does not clear it first
+}
+
+// set puts a span with the given blocks in the place of span i, sharing what it can.
+func (e *editor) set(i int, was, floor, next *span, blocks *blockList) {
+	switch *blocks {
+	case *was.blocks:
+	case *floor.blocks:
+		next.blocks = floor.blocks
+	case zeroList:
+		next.blocks = &zeroList
+	default:
+		next.blocks = new(*blocks)
 	}
-	return next
+	var made *span
+	switch beside := e.beside.span(i); {
+	case *next.blocks == zeroList && next.patches == zeroSpan.patches:
+	case *next == *floor:
+		made = floor
+	case *next == *beside:
+		made = beside
+	default:
+		made = new(*next)
+	}
+	*e.slot(i) = made
+	e.own += or(made, &zeroSpan).cost(floor) - was.cost(floor)
+}
+
+// unpackSpan gives span i whole blocks in place of the patches that are not slight.
+func (e *editor) unpackSpan(i int, was *span) {
+	next, blocks := *was, *was.blocks
+	for j, p := range was.patches {
+		if p != "" && !slight(blocks[j], len(p)) {
+			blocks[j], next.patches[j] = was.cell(j).bytes(new(block)), ""
+		}
+	}
+	if blocks != *was.blocks {
+		e.set(i, was, or(e.floor, &zeroTree).span(i), &next, &blocks)
+	}
 }
 
 // slot returns the place of span i, in nodes that no other image has.

@@ -55,7 +55,8 @@ func (m Image) Cleared() Image { return Image{floor: m.floor} }
 // Parse reads what Append wrote against base, for a memory of the given size,
 // which is no smaller than base. The result has the floor that base has.
 func Parse(data []byte, pages uint32, base Image) (Image, error) {
-	w := writer{editor: base.edit()}
+	var w writer
+	w.begin(base)
 	w.Pages = pages
 	for end := int64(0); ; {
 		if len(data) < headerSize {

@@ -16,7 +16,8 @@ type Image struct {
 // New returns a floor of zeros with the segments written over them in turn.
 // They must lie within its pages.
 func New(pages uint32, segments []wasm.Segment) Image {
-	w := writer{editor: Image{Pages: pages}.edit()}
+	var w writer
+	w.begin(Image{Pages: pages})
 	for _, s := range segments {
 		w.write(int(s.Offset), s.Data)
 	}
@@ -25,7 +26,15 @@ func New(pages uint32, segments []wasm.Segment) Image {
 
 // AsFloor returns the same memory as its own floor, and so as the floor of
 // the images that are made from it.
-func (m Image) AsFloor() Image { return Image{Pages: m.Pages, tree: m.tree, floor: new(m.tree)} }
+func (m Image) AsFloor() Image {
+	var e editor
+	e.begin(m)
+	or(m.floor, &zeroTree).differences(&m.tree, func(address int, _, now *span) bool {
+		e.unpackSpan(address/spanSize, now)
+		return true
+	})
+	return Image{Pages: m.Pages, tree: e.tree, floor: new(e.tree)}
+}
 
 // Own returns about the bytes of heap that the image does not share with its floor.
 func (m Image) Own() int { return m.own }
@@ -51,7 +60,15 @@ func (m Image) Near(other Image, blocks int) bool {
 // Capture returns the image of memory, which equals m, extended with zeros,
 // except where it is dirty. It copies only the blocks that differ.
 func (m Image) Capture(memory []byte, dirty Dirty) Image {
-	e := m.edit()
+	return m.CaptureBeside(Image{}, memory, dirty)
+}
+
+// CaptureBeside is Capture, but shares with another image whatever comes out equal. Episodes of one
+// guest make many of the same changes, and a switch between them passes over what they share.
+func (m Image) CaptureBeside(other Image, memory []byte, dirty Dirty) Image {
+	var e editor
+	e.begin(m)
+	e.beside = other.tree
 	e.Pages = uint32(len(memory) / wasm.PageSize)
 	dirty.each(memory, e.put)
 	return e.Image
@@ -66,19 +83,5 @@ func (m Image) Revert(memory []byte, dirty Dirty) {
 				copy(data, was[:])
 			}
 		}
-	})
-}
-
-// Replace makes a memory that holds m hold next, writing only the blocks
-// that the two do not share. The memory must be large enough for both.
-func (m Image) Replace(memory []byte, next Image) {
-	m.tree.differences(&next.tree, func(address int, was, now *span) bool {
-		to := (*[spanSize]byte)(memory[address:])
-		for j := range blocksPerSpan {
-			if c := now.cell(j); c != was.cell(j) {
-				c.copyTo((*block)(to[j*BlockSize:]))
-			}
-		}
-		return true
 	})
 }

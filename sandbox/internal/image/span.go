@@ -1,38 +1,21 @@
 package image
 
-import "encoding/binary"
-
-// A span is its blocks, each with a patch over it. An interpreter changes a count here and a count
-// there, so that a copy of each block that it wrote would hold five times what changed.
+// A span is its blocks, each with a patch over it. A guest changes a count here and a count
+// there, so that a copy of each block that it wrote would hold many times what changed.
 type span struct {
-	blocks [blocksPerSpan]*block
-	// patches is empty, or has each block's patch in turn, after a byte for its length.
-	patches string
+	blocks  *blockList // never nil; mostly the floor's
+	patches [blocksPerSpan]patch
 }
+
+type blockList [blocksPerSpan]*block
 
 // A cell is one block of a span. Equal cells have equal bytes, and only the zero cell is all zeros.
 type cell struct {
 	block *block
-	// patch lists words that replace the block's, each after a byte for its number.
-	patch string
+	patch patch
 }
 
-const (
-	patchEntry = 1 + word
-	// longestPatch is what its length's byte can count, which is about half of a block.
-	longestPatch = 255 / patchEntry * patchEntry
-)
-
-func (s *span) cell(j int) cell {
-	rest := s.patches
-	if rest == "" {
-		return cell{block: s.blocks[j]}
-	}
-	for range j {
-		rest = rest[1+int(rest[0]):]
-	}
-	return cell{s.blocks[j], rest[1:][:rest[0]]}
-}
+func (s *span) cell(j int) cell { return cell{s.blocks[j], s.patches[j]} }
 
 // bytes returns the cell's bytes, which it puts in room if it has a patch.
 func (c cell) bytes(room *block) *block {
@@ -44,36 +27,44 @@ func (c cell) bytes(room *block) *block {
 }
 
 func (c cell) copyTo(to *block) {
-	*to = *or(c.block, &zeroBlock)
-	for p := c.patch; p != ""; p = p[patchEntry:] {
-		copy(to[int(p[0])*word:][:word], p[1:patchEntry])
+	if from := or(c.block, &zeroBlock); c.patch == "" {
+		copy(to[:], from[:])
+	} else {
+		unpack(to, from, c.patch)
 	}
 }
 
-// appendPatch appends the patch that turns one block into another, unless it would be too long.
-func appendPatch(out []byte, from, to *block) (_ []byte, fits bool) {
-	le, start := binary.LittleEndian, len(out)
-	for at := 0; at < BlockSize; at += word {
-		if now := le.Uint64(to[at:]); now != le.Uint64(from[at:]) {
-			if len(out)-start == longestPatch {
-				return out[:start], false
-			}
-			out = le.AppendUint64(append(out, byte(at/word)), now)
-		}
+// replace is next.copyTo, for a block that holds c. Between short patches it touches only their units.
+func (c cell) replace(to *block, next cell) {
+	const short = 2*maskSize + 24*unit
+	if c.block != next.block || len(c.patch)+len(next.patch) > short {
+		next.copyTo(to)
+		return
 	}
-	return out, true
+	c.patch.undo(to, or(c.block, &zeroBlock))
+	next.patch.apply(to)
 }
+
+// slight reports whether a patch of some length leaves most of a block as it is. A floor has no other
+// patches, since each change to such a block repeats its patch.
+func slight(under *block, length int) bool { return under != nil && length <= BlockSize/2 }
 
 // cost returns the bytes of heap that the span does not share with that of its floor.
 func (s *span) cost(floor *span) int {
 	if s == floor || s == &zeroSpan {
 		return 0
 	}
-	n := spanCost + len(s.patches)
+	n := spanCost
+	for j := range s.patches {
+		n += len(s.patches[j])
+	}
+	if s.blocks == floor.blocks {
+		return n
+	}
 	for j, b := range s.blocks {
 		if b != nil && b != floor.blocks[j] {
 			n += BlockSize
 		}
 	}
-	return n
+	return n + listCost
 }

@@ -4,10 +4,11 @@ import "github.com/orrery/orrery/internal/wasm"
 
 const (
 	// BlockSize is the unit in which images share memory.
-	BlockSize = 512
+	BlockSize = 1 << BlockShift
+	// BlockShift is its binary logarithm.
+	BlockShift = 9
 
-	// SpanShift is the binary logarithm of the size of a span, the unit in
-	// which writes are tracked.
+	// SpanShift is the binary logarithm of the size of a span, the leaf of a tree.
 	SpanShift = 12
 
 	spanSize      = 1 << SpanShift
@@ -18,7 +19,8 @@ const (
 	spansPerRegion = fan * spansPerGroup
 
 	// Bytes of heap, with 8-byte pointers.
-	spanCost = 8*blocksPerSpan + 16
+	spanCost = 16*blocksPerSpan + 16
+	listCost = 8 * blocksPerSpan
 	nodeCost = 8 * fan
 )
 
@@ -41,7 +43,8 @@ var (
 	zeroRegion region
 	zeroGroup  group
 	zeroPage   page
-	zeroSpan   span
+	zeroSpan   = span{blocks: &zeroList}
+	zeroList   blockList
 	zeroBlock  block
 	zeros      [spanSize]byte
 )

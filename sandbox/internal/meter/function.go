@@ -20,9 +20,12 @@ type function struct {
 	labels  []label
 	owed    int64
 	reached bool // whether control can fall into the next instruction
-	writes  []written
 	head    asm
 	scratch []wasm.Type // locals added after the guest's
+
+	addresses []address // by position
+	uses      []use     // by the guest's local
+	probed    event     // when the least memory was last probed
 }
 
 type label struct {
@@ -39,7 +42,7 @@ func (f *function) rewrite(code *decode.Func) []byte {
 	f.code, f.params, f.bytes, f.scratch = code, uint32(len(t.Params)), f.bytes[:0], f.scratch[:0]
 	f.labels = append(f.labels[:0], label{op: wasm.Block, fixed: true, start: -1, loop: -1})
 	f.owed, f.reached = 0, true
-	f.forgetWrites()
+	f.study()
 
 	depth, debt := f.params, f.params+1
 	f.global(GlobalFuel).get(debt).op(wasm.I64Sub)
@@ -48,7 +51,7 @@ func (f *function) rewrite(code *decode.Func) []byte {
 	}
 	f.tee(debt).setGlobal(GlobalFuel).get(debt).setGlobal(GlobalTested)
 	f.get(depth).i64(weight(code, f.plan.FuelTable)).op(wasm.I64Sub).tee(depth)
-	f.get(debt).op(wasm.I64Or).ifNegative().get(depth).call(funcRefill).op(wasm.End)
+	f.rarelyNegative(f.get(debt).op(wasm.I64Or)).get(depth).call(funcRefill).op(wasm.End)
 
 	for i := range code.Instrs {
 		f.instruction(i, &code.Instrs[i])
@@ -111,6 +114,14 @@ func (f *function) approach(l *label) {
 	f.settle(l.owed)
 }
 
+// settleEarly does, ahead of a comparison, the settling that the next instruction would do.
+// wazero joins a comparison to its branch only if no store lies between them.
+func (f *function) settleEarly(next *decode.Instr) {
+	if next.Op == wasm.BrIf && f.label(next.Index).fixed {
+		f.settle(f.label(next.Index).owed - cost(next))
+	}
+}
+
 // handOver pushes the debt, for a callee to pay.
 func (f *function) handOver() *asm {
 	f.i64(f.owed)
@@ -129,25 +140,30 @@ func (f *function) instruction(at int, in *decode.Instr) {
 	case op >= wasm.LocalGet && op <= wasm.LocalTee:
 		f.op(op).uint(f.local(in.Index))
 		if op != wasm.LocalGet {
-			f.writes[in.Index].assigned = at
+			f.uses[in.Index].set = at
 		}
 	case op == wasm.GlobalGet && !f.source.Globals[in.Index].Mutable:
 		g := f.source.Globals[in.Index]
 		f.constant(g.Type, g.Bits)
 	case op == wasm.GlobalGet || op == wasm.GlobalSet:
 		f.op(op).uint(f.globals[in.Index])
-	case op >= wasm.I32Load && op <= wasm.I64Store32:
+	case isAccess(op):
 		f.access(at, in)
 	case op == wasm.MemorySize:
 		f.memorySize()
 	case op == wasm.MemoryGrow:
 		f.handOver().call(funcGrow)
+	case op == wasm.I32Const && f.addresses[at].fixed:
+		f.zero(at)
 	case op >= wasm.I32Const && op <= wasm.F64Const:
 		f.constant(wasm.I32-(op-wasm.I32Const), uint64(in.Value))
 	case op == wasm.Misc:
 		f.misc(in)
 	case isRemainder(op):
 		f.remainder(at, op)
+	case op >= wasm.I32Eqz && op <= wasm.F64Ge:
+		f.settleEarly(&f.code.Instrs[at+1])
+		f.op(op)
 	default:
 		f.op(op)
 		if in.LooseNaN {
@@ -204,7 +220,7 @@ func (f *function) open(at int, in *decode.Instr) {
 	f.labels = append(f.labels, l)
 	f.op(in.Op).int(f.blockType(in.Value))
 	if in.Op == wasm.Loop {
-		f.test()
+		f.test(&f.asm)
 	}
 }
 

@@ -32,8 +32,8 @@ func (w *rewriter) addHelpers() {
 		return a.get(length).op(wasm.Misc, op)
 	}
 	addBulk := func(a *asm) {
-		if w.plan.Tracking == Mapped {
-			a.mapStretch(to, length)
+		if w.Reserved > 0 {
+			a.mapStretch(w.plan.Tracking, to, length)
 		}
 		add(a, nil, i32, i32, i32, i64)
 	}
@@ -61,9 +61,18 @@ func (a *asm) pay(owed uint32) *asm {
 }
 
 // test calls the host if the slice of fuel is spent.
-func (a *asm) test() *asm {
-	a.global(GlobalFuel).setGlobal(GlobalTested)
-	return a.global(GlobalFuel).ifNegative().i64(0).call(funcRefill).op(wasm.End)
+func (w *rewriter) test(a *asm) {
+	a.global(GlobalFuel).setGlobal(GlobalTested).global(GlobalFuel)
+	w.rarelyNegative(a).i64(0).call(funcRefill).op(wasm.End)
+}
+
+// rarelyNegative is ifNegative with the usual path as the first arm. After the if, wazero keeps
+// values where the first arm left them, and an arm with a call leaves few in registers.
+func (w *rewriter) rarelyNegative(a *asm) *asm {
+	if w.plan.Plain {
+		return a.ifNegative()
+	}
+	return a.i64(0).op(wasm.I64GeS, wasm.If, wasm.Void, wasm.Else)
 }
 
 // request passes the function's first parameters to a service of the host.
@@ -96,7 +105,7 @@ func (w *rewriter) bulk() *asm {
 	const address, length, owed = 0, 1, 2
 	a := body()
 	a.get(length).i32(ByteShift).op(wasm.I32ShrU, wasm.I64ExtendI32U).get(owed).op(wasm.I64Add).set(owed)
-	a.pay(owed).test()
+	w.test(a.pay(owed))
 	if w.plan.Tracking == Masked {
 		a.maskStretch(address, length, owed)
 	}

@@ -5,10 +5,9 @@ import (
 
 	"github.com/orrery/orrery/internal/wasm"
 	"github.com/orrery/orrery/sandbox/internal/decode"
-	"github.com/orrery/orrery/sandbox/internal/image"
 )
 
-// Under Mapped tracking the engine's memory is the map and then the guest's
+// Where tracking has a map, the engine's memory is the map and then the guest's
 // memory. The size of the map is added to the offset of every access. That sum
 // cannot wrap, so the guest has no address for the map, and an access passes
 // the end of the engine's memory exactly when it passes the end of the guest's.
@@ -16,9 +15,6 @@ import (
 const (
 	// MaxMemory is the most memory that a guest can have.
 	MaxMemory = 1 << 30
-
-	// MapSize is the bytes in the map: one for each span.
-	MapSize = MaxMemory >> image.SpanShift
 
 	// RegionShift is the binary logarithm of the memory that a bit of
 	// GlobalDirty stands for, under Mapped tracking.
@@ -30,21 +26,40 @@ const (
 // access emits a load or a store whose operands are on the stack.
 func (f *function) access(at int, in *decode.Instr) {
 	store := in.Op >= wasm.I32Store
-	if store && f.plan.Tracking != Untracked {
-		f.noteWrite(at, in)
+	noted := store && f.plan.Tracking != Untracked
+	a, offset, held := f.addresses[at], int64(in.Index), uint32(0)
+	switch {
+	case a.fixed:
+		offset += int64(uint32(f.code.Instrs[in.Value].Value))
+	case a.probe > 0:
+		f.probe(f.local(uint32(a.local)), a.probe)
+	case f.plan.Fenced || noted && a.local < 0 && !f.constantAddress(in):
+		held = f.holdAddress(in, store)
 	}
-	if f.plan.Fenced {
-		address, value := f.temp(wasm.I32, 1), f.temp(decode.Accessed(in.Op), 0)
-		if store {
-			f.set(value)
-		}
-		f.tee(address).i32(nowhere).get(address).op(wasm.I64ExtendI32U)
-		f.i64(int64(in.Index) + decode.Width(in.Op)).withinFence().op(wasm.Select)
-		if store {
-			f.get(value)
-		}
+	f.op(in.Op, 0).uint(f.offset(offset))
+	if noted {
+		f.noteWrite(at, in, held)
 	}
-	f.op(in.Op, 0).uint(uint32(min(uint64(in.Index)+uint64(f.Reserved), math.MaxUint32)))
+}
+
+// holdAddress copies the address of an access into a local, and tests it against any fence.
+func (f *function) holdAddress(in *decode.Instr, store bool) uint32 {
+	address, value := f.temp(wasm.I32, 1), f.temp(decode.Accessed(in.Op), 0)
+	if store {
+		f.set(value)
+	}
+	if f.tee(address); f.plan.Fenced {
+		f.i32(nowhere).get(address).op(wasm.I64ExtendI32U).i64(reach(in)).withinFence().op(wasm.Select)
+	}
+	if store {
+		f.get(value)
+	}
+	return address
+}
+
+// offset returns the engine's offset for one of the guest's.
+func (w *rewriter) offset(guest int64) uint32 {
+	return uint32(min(guest+int64(w.Reserved), math.MaxUint32))
 }
 
 // withinFence takes an address and a length as i64s, and tests that they lie in the guest's memory.

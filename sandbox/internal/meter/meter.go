@@ -15,6 +15,7 @@ import (
 	"github.com/orrery/orrery/internal/wasm"
 	"github.com/orrery/orrery/sandbox/internal/decode"
 	"github.com/orrery/orrery/sandbox/internal/engine"
+	"github.com/orrery/orrery/sandbox/internal/image"
 )
 
 // The i64 globals that the host shares with metered code. The guest's own
@@ -45,37 +46,69 @@ type Plan struct {
 	FuelTable int // its version
 
 	// Fenced makes the code test each access against GlobalSize, so that the
-	// engine's memory may be larger than the guest's. It needs Mapped tracking.
+	// engine's memory may be larger than the guest's. It needs a map.
 	Fenced bool
+
+	// Plain leaves out the tuning that makes code longer. It changes no result.
+	Plain bool
 }
 
-// Tracking is how code notes its writes. A span's mark also covers the first
-// block of the next span.
+// Tracking is how code notes its writes. It divides memory into cards, and a
+// card's mark also covers the first block of the next.
 type Tracking int
 
 const (
 	// Untracked code notes nothing.
 	Untracked Tracking = iota
 
-	// Masked code sets the bit of GlobalDirty for the span's number modulo 64.
+	// Masked code sets the bit of GlobalDirty for the card's number modulo 64.
 	// That costs least, but tells little about a large memory.
 	Masked
 
-	// Mapped code sets the span's byte in a map to 1, and the bit of
+	// Mapped code sets the card's byte in a map to 1, and the bit of
 	// GlobalDirty for its region, which says where in the map to look.
 	Mapped
+
+	// Fine code only sets the byte, and its cards are small. That suits an interpreter, which makes
+	// many scattered stores in a call: the host reads all of the map, but compares little memory.
+	Fine
 )
+
+// maskShift gives each card a bit of its own in the two pages that most guests have.
+const maskShift = 11
+
+// CardShift returns the binary logarithm of the size of a card.
+func (t Tracking) CardShift() int {
+	switch t {
+	case Fine:
+		return image.BlockShift
+	case Masked:
+		return maskShift
+	}
+	return image.SpanShift
+}
+
+// MapSize returns the bytes in the map, or zero if there is none.
+func (t Tracking) MapSize() uint32 {
+	if t < Mapped {
+		return 0
+	}
+	return MaxMemory >> t.CardShift()
+}
 
 // A Module is a metered module. Its memory starts as zeros, and its mutable
 // globals are for the host to set.
 type Module struct {
 	engine.Module
 
+	// Plan is the one that was followed.
+	Plan Plan
+
 	// State is the globals that hold state: the guest's mutable ones, then a
 	// flag for each passive segment. State[i] is engine global GuestGlobals+i.
 	State []decode.Global
 
-	// AlwaysDirty covers the writes that leave no mark, as a mask of spans modulo 64.
+	// AlwaysDirty covers the writes that leave no mark, as a mask of cards modulo 64.
 	AlwaysDirty uint64
 
 	// Reserved is the bytes of the engine's memory that come before the guest's.
@@ -118,14 +151,33 @@ type rewriter struct {
 	callTypes, blockTypes map[uint32]uint32 // by the guest's index
 }
 
-// Rewrite meters a module.
+// Rewrite meters a module. Whether it is refused must not depend on its engine
+// or its state, so code that is too long gives up what only makes it faster.
 func Rewrite(source *decode.Module, plan Plan) (*Module, error) {
-	w := &rewriter{source: source, plan: plan, typeIndex: map[string]uint32{}, callTypes: map[uint32]uint32{}, blockTypes: map[uint32]uint32{}}
-	switch plan.Tracking {
-	case Untracked:
+	var room []byte // for code, from one try to the next
+	for {
+		w := &rewriter{source: source, plan: plan, typeIndex: map[string]uint32{}, callTypes: map[uint32]uint32{}, blockTypes: map[uint32]uint32{}}
+		w.code.bytes = room[:0]
+		err := w.rewriteAll()
+		switch room = w.code.bytes; {
+		case err == nil:
+			w.Plan = plan
+			return new(w.Module), nil
+		case !plan.Plain:
+			plan.Plain = true
+		case plan.Fenced:
+			plan.Fenced = false
+		case plan.Tracking.MapSize() > 0:
+			plan.Tracking = Untracked
+		default:
+			return nil, err
+		}
+	}
+}
+
+func (w *rewriter) rewriteAll() error {
+	if w.Reserved = w.plan.Tracking.MapSize(); w.plan.Tracking == Untracked {
 		w.AlwaysDirty = math.MaxUint64
-	case Mapped:
-		w.Reserved = MapSize
 	}
 	w.number()
 	hostType := w.addType(wasm.FuncType{
@@ -134,18 +186,18 @@ func Rewrite(source *decode.Module, plan Plan) (*Module, error) {
 	})
 	w.addHelpers()
 	f := &function{rewriter: w}
-	for code := range source.Code() {
+	for code := range w.source.Code() {
 		body := f.rewrite(code)
 		if len(body) > maxBody {
-			return nil, fmt.Errorf("a function exceeds the limit of %d bytes once it is metered", maxBody)
+			return fmt.Errorf("a function exceeds the limit of %d bytes once it is metered", maxBody)
 		}
 		if len(w.code.bytes)+len(body) > maxCode {
-			return nil, fmt.Errorf("the code exceeds the limit of %d bytes once it is metered", maxCode)
+			return fmt.Errorf("the code exceeds the limit of %d bytes once it is metered", maxCode)
 		}
 		w.addFunc(w.callType(code.Type), body)
 	}
 	w.Wasm = w.encode(hostType)
-	return new(w.Module), nil
+	return nil
 }
 
 // number gives the guest's functions, globals and segments their new indices.

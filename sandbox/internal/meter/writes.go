@@ -6,7 +6,7 @@ import (
 	"github.com/orrery/orrery/sandbox/internal/image"
 )
 
-// Stores mark their span, so that saving a state need not read
+// Stores mark their card, so that saving a state need not read
 // all of memory. A guest that escaped the marking could leave bytes for the
 // next episode, so a mark is left out only where an earlier one must have run.
 
@@ -14,70 +14,60 @@ import (
 // mark of its base address covers.
 const nearOffset = image.BlockSize - 8
 
-// written is what is known of a local that serves as an address. Its fields
-// are positions in the function, or -1.
-type written struct {
-	assigned int // when it was last set
-	marked   int // when its span was last marked
-	nesting  int // the labels that were open then
-}
-
-func (f *function) forgetWrites() {
-	f.writes = f.writes[:0]
-	for range f.code.Locals {
-		f.writes = append(f.writes, written{assigned: -1, marked: -1})
+// noteWrite emits the mark for a store that has been made, so its address is in memory. Unless that
+// is a constant or is in one of the guest's locals, it is in the given one.
+func (f *function) noteWrite(at int, store *decode.Instr, held uint32) {
+	switch a := f.addresses[at]; {
+	case f.constantAddress(store):
+		f.markConstant(at, (uint32(f.code.Instrs[store.Value].Value)+store.Index)%MaxMemory)
+	case a.local < 0:
+		f.mark(held, store.Index)
+	case store.Index > nearOffset:
+		f.mark(f.local(uint32(a.local)), store.Index)
+	case !f.stillMarked(&f.uses[a.local]):
+		f.uses[a.local].marked = event{at, len(f.labels)}
+		f.mark(f.local(uint32(a.local)), store.Index)
 	}
 }
 
-// noteWrite emits the mark for a store whose operands are on the stack.
-func (f *function) noteWrite(at int, store *decode.Instr) {
-	var base decode.Instr
-	if store.Value >= 0 {
-		base = f.code.Instrs[store.Value]
+func (f *function) constantAddress(in *decode.Instr) bool {
+	return in.Value >= 0 && f.code.Instrs[in.Value].Op == wasm.I32Const
+}
+
+// stillMarked reports whether every path to here passes the local's last mark, and none assigns
+// to it afterwards. If a loop has begun since, that includes the later part of the loop.
+func (f *function) stillMarked(u *use) bool {
+	return f.passed(u.marked) && u.marked.at > u.set && (u.marked.at > f.label(0).loop || u.marked.at > u.lastSet)
+}
+
+func (f *function) markConstant(at int, address uint32) {
+	t := f.plan.Tracking
+	if t == Masked {
+		f.AlwaysDirty |= 1 << (address >> t.CardShift() & 63)
+		return
 	}
-	switch {
-	case base.Op == wasm.I32Const && f.plan.Tracking == Masked:
-		f.AlwaysDirty |= 1 << ((uint32(base.Value) + store.Index) >> image.SpanShift & 63)
-	case base.Op == wasm.I32Const:
-		address := (uint32(base.Value) + store.Index) % MaxMemory
-		f.i32(int32(address>>image.SpanShift)).i32(1).op(wasm.I32Store8, 0, 0)
+	if f.addresses[at].fixed {
+		f.zero(at)
+	} else {
+		f.i32(0)
+	}
+	f.i32(1).op(wasm.I32Store8, 0).uint(address >> t.CardShift())
+	if t == Mapped {
 		f.i64(1 << (address >> RegionShift)).markBits()
-	case (base.Op == wasm.LocalGet || base.Op == wasm.LocalTee) && f.writes[base.Index].assigned <= int(store.Value):
-		if w := &f.writes[base.Index]; store.Index <= nearOffset {
-			if f.stillMarked(w) {
-				return
-			}
-			w.marked, w.nesting = at, len(f.labels)
-		}
-		f.mark(f.local(base.Index), store.Index)
-	default:
-		address, value := f.temp(wasm.I32, 1), f.temp(decode.Accessed(store.Op), 0)
-		f.set(value).tee(address).get(value)
-		f.mark(address, store.Index)
 	}
 }
 
-// stillMarked reports whether every path to here passes the local's last
-// mark, and none assigns to it afterwards. So the arm that holds the mark
-// must still be open, and no loop may have begun since, as a later part of
-// the loop might assign.
-func (f *function) stillMarked(w *written) bool {
-	return w.marked > w.assigned && w.marked > f.label(0).loop &&
-		w.nesting <= len(f.labels) && f.labels[w.nesting-1].start < w.marked
-}
-
-// mark marks the span of the address in a local. If adding the offset wraps,
-// the mark is wrong, but the store traps.
+// mark marks the card of the address in a local.
 func (f *function) mark(address, offset uint32) {
 	if offset > nearOffset {
 		sum := f.temp(wasm.I32, 1)
 		f.get(address).i32(int32(offset)).op(wasm.I32Add).set(sum)
 		address = sum
 	}
-	if f.plan.Tracking == Mapped {
-		f.mapSpan(address)
+	if f.plan.Tracking == Masked {
+		f.i64(1).markFrom(address, maskShift)
 	} else {
-		f.i64(1).markFrom(address, image.SpanShift)
+		f.mapCard(f.plan.Tracking, address)
 	}
 }
 
@@ -89,30 +79,33 @@ func (a *asm) markFrom(address uint32, shift int32) *asm {
 	return a.get(address).i32(shift).op(wasm.I32ShrU, wasm.I64ExtendI32U, wasm.I64Rotl).markBits()
 }
 
-// mapSpan marks the span of the address in a local. An address that no memory
-// has must still mark within the map.
-func (a *asm) mapSpan(address uint32) *asm {
-	a.get(address).i32(image.SpanShift).op(wasm.I32ShrU).i32(MapSize-1).op(wasm.I32And).i32(1).op(wasm.I32Store8, 0, 0)
-	return a.i64(1).markFrom(address, RegionShift)
+// mapCard marks the card of the address in a local, which is in memory.
+func (a *asm) mapCard(t Tracking, address uint32) *asm {
+	a.get(address).i32(int32(t.CardShift())).op(wasm.I32ShrU).i32(1).op(wasm.I32Store8, 0, 0)
+	if t == Mapped {
+		a.i64(1).markFrom(address, RegionShift)
+	}
+	return a
 }
 
 // mapStretch marks a write of many bytes, and spoils the two locals. It
 // follows the write, which has trapped if they are outside memory.
-func (a *asm) mapStretch(address, length uint32) {
+func (a *asm) mapStretch(t Tracking, address, length uint32) {
 	end := length
+	a.get(length).op(wasm.If, wasm.Void) // an empty write may be at the very end, which has no card
 	a.get(address).get(length).op(wasm.I32Add).i32(image.BlockSize).op(wasm.I32Sub).set(end)
-	a.op(wasm.Loop, wasm.Void).mapSpan(address)
-	a.get(address).i32(1<<image.SpanShift - 1).op(wasm.I32Or).i32(1).op(wasm.I32Add).tee(address)
-	a.get(end).op(wasm.I32LtS, wasm.BrIf, 0, wasm.End)
+	a.op(wasm.Loop, wasm.Void).mapCard(t, address)
+	a.get(address).i32(1<<t.CardShift() - 1).op(wasm.I32Or).i32(1).op(wasm.I32Add).tee(address)
+	a.get(end).op(wasm.I32LtS, wasm.BrIf, 0, wasm.End, wasm.End)
 }
 
-// maskStretch marks a write of many bytes, using spans as an i64 of scratch.
-func (a *asm) maskStretch(address, length, spans uint32) {
-	// The write may start on the last byte of a span, and the last bit that
-	// is set covers a block more than its own span.
-	const slack = 2*(1<<image.SpanShift-1) - image.BlockSize
-	a.get(length).op(wasm.I64ExtendI32U).i64(slack).op(wasm.I64Add).i64(image.SpanShift).op(wasm.I64ShrU).set(spans)
-	a.i64(-1).i64(0).get(spans).op(wasm.I64Sub, wasm.I64ShrU)
-	a.i64(-1).get(spans).i64(64).op(wasm.I64LtU, wasm.Select)
-	a.markFrom(address, image.SpanShift)
+// maskStretch marks a write of many bytes, using cards as an i64 of scratch.
+func (a *asm) maskStretch(address, length, cards uint32) {
+	// The write may start on the last byte of a card, and the last bit that
+	// is set covers a block more than its own card.
+	const slack = 2*(1<<maskShift-1) - image.BlockSize
+	a.get(length).op(wasm.I64ExtendI32U).i64(slack).op(wasm.I64Add).i64(maskShift).op(wasm.I64ShrU).set(cards)
+	a.i64(-1).i64(0).get(cards).op(wasm.I64Sub, wasm.I64ShrU)
+	a.i64(-1).get(cards).i64(64).op(wasm.I64LtU, wasm.Select)
+	a.markFrom(address, maskShift)
 }
