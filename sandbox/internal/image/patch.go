@@ -53,6 +53,9 @@ func plainUnpack(to, from *block, p patch) {
 
 // mask returns the bits for one half of the block.
 func (p patch) mask(half int) uint64 {
+	if p == "" {
+		return 0
+	}
 	return binary.LittleEndian.Uint64([]byte(p[half*8:][:8]))
 }
 
@@ -69,13 +72,10 @@ func (p patch) apply(to *block) {
 	}
 }
 
-// undo puts back the units that apply replaced.
-func (p patch) undo(to, from *block) {
-	if p == "" {
-		return
-	}
+// undo puts back the units that apply replaced, except those that the next patch will.
+func (p patch) undo(to, from *block, next patch) {
 	for half := range 2 {
-		for m := p.mask(half); m != 0; m &= m - 1 {
+		for m := p.mask(half) &^ next.mask(half); m != 0; m &= m - 1 {
 			at := half*BlockSize/2 + bits.TrailingZeros64(m)*unit
 			*(*[unit]byte)(to[at:]) = [unit]byte(from[at:])
 		}

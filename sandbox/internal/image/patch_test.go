@@ -26,7 +26,7 @@ func TestPatchesEqualPlainOnes(t *testing.T) {
 		if plainUnpack(&plain, &from, patch(p)); got != to || plain != to {
 			t.Fatalf("%d changes: the patch gives another block", changes)
 		}
-		if patch(p).undo(&got, &from); got != from || diff(&room, &from, &got) != nil {
+		if patch(p).undo(&got, &from, ""); got != from || diff(&room, &from, &got) != nil {
 			t.Fatalf("%d changes: the patch is not undone", changes)
 		}
 	}

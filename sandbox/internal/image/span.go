@@ -41,7 +41,7 @@ func (c cell) replace(to *block, next cell) {
 		next.copyTo(to)
 		return
 	}
-	c.patch.undo(to, or(c.block, &zeroBlock))
+	c.patch.undo(to, or(c.block, &zeroBlock), next.patch)
 	next.patch.apply(to)
 }
 
