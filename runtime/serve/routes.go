@@ -22,7 +22,7 @@ import (
 //go:embed openapi.json
 var openAPI []byte
 
-func routes(ctx context.Context, s *store.Store, o *Options) (http.Handler, error) {
+func routes(ctx context.Context, s *store.Store, o *Options, streams *wire.Streams) (http.Handler, error) {
 	sockets := wire.Sockets{Message: o.MaxBody, Idle: o.Idle}
 
 	// These are served at the root, and again for each bundle under /envs/NAME/.
@@ -39,7 +39,7 @@ func routes(ctx context.Context, s *store.Store, o *Options) (http.Handler, erro
 	root := http.NewServeMux()
 	root.Handle("GET /metrics", promhttp.HandlerFor(s.Metrics(), promhttp.HandlerOpts{}))
 	root.Handle("GET /ready", wire.Handler(func(*http.Request) (any, error) { return wire.Object{"status": "ready"}, s.Ready() }))
-	native.Register(root, s, sockets)
+	native.Register(root, s, sockets, streams)
 	root.Handle("/envs/", underBundle(s, orFailure(env)))
 	root.Handle("/", orFailure(env))
 	return nemogym.KeepCookie(guard(s, o.Token, o.MaxBody, gym.Sessions(root), agentRoutes(s, attached))), nil

@@ -20,6 +20,7 @@ import (
 	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/serve/internal/mcpserver"
 	"github.com/orrery/orrery/runtime/serve/internal/store"
+	"github.com/orrery/orrery/runtime/serve/internal/wire"
 	"github.com/orrery/orrery/runtime/trace"
 )
 
@@ -150,7 +151,8 @@ func serve(ctx, guests context.Context, o Options) error {
 	}
 	connections, hangUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer hangUp()
-	handler, err := routes(connections, s, &o)
+	streams := &wire.Streams{Body: o.MaxBody, Idle: o.Idle, Linger: lastReplies, Log: o.Log}
+	handler, err := routes(connections, s, &o, streams)
 	if err != nil {
 		return errors.Join(err, s.Close())
 	}
@@ -186,6 +188,7 @@ func serve(ctx, guests context.Context, o Options) error {
 	if server.Shutdown(last) != nil {
 		_ = server.Close()
 	}
+	streams.Open.Wait()
 	return err
 }
 

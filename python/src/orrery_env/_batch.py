@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from ._fleet import Fleet
 from ._plans import Plan, Tries, each, persist
-from ._protocol import EpisodeBase, Json, Request, call_body, failure, say_body
+from ._protocol import EpisodeBase, Json, Request, call_members, encode, failure, say_members
 from ._remote import PASSING, Remote
 from ._types import OrreryError, Reply, Say
 
@@ -30,7 +30,7 @@ class _Entry:
 
     def __init__(self, call: Call[EpisodeBase]) -> None:
         self.episode = call[0]
-        self.body = {"episode": call[0].id, **_body(call)}
+        self.body = f'{{"episode":{encode(call[0].id)},{_members(call)}}}'
 
     def take(self, data: Json) -> OrreryError | None:
         """Keep the server's answer. Return it if it is a refusal, after which the call is sent again."""
@@ -61,7 +61,8 @@ def _deliver(server: Remote, entries: list[_Entry], retries: int) -> Plan[None]:
 
     try:
         while waiting:
-            request = Request("POST", "/v1/calls", read, {"calls": [entry.body for entry in waiting], "text": True})
+            bodies = ",".join(entry.body for entry in waiting)
+            request = Request("POST", "/v1/calls", read, f'{{"calls":[{bodies}],"text":true}}')
             episodes = [entry.episode for entry in waiting]
             patient = not all(episode._failure for episode in episodes)
             refused = yield from persist(server, request, Tries(retries, patient=patient), episodes)
@@ -80,9 +81,9 @@ def _deliver(server: Remote, entries: list[_Entry], retries: int) -> Plan[None]:
             entry.fail(refusal)
 
 
-def _body(call: Call[EpisodeBase]) -> Json:
+def _members(call: Call[EpisodeBase]) -> str:
     if len(call) == 3:
-        return call_body(call[1], call[2])
+        return call_members(call[1], call[2])
     if not isinstance(call[1], Say):
         raise ValueError("a call in a batch is (episode, tool, arguments) or (episode, Say(...))")
-    return say_body(call[1])
+    return say_members(call[1])

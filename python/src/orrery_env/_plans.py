@@ -10,9 +10,9 @@ from ._remote import AWAY, PASSING, Remote
 from ._types import OrreryError
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Exchange:
-    """Send a request once. The plan is given the response, or httpx's error."""
+    """Send a request once. The plan is given the response, or the connection's error."""
 
     server: Remote
     request: Request[Any]

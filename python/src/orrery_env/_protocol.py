@@ -1,11 +1,14 @@
 """The native API with no I/O in it, shared by the two clients."""
 
+import itertools
 import json
 import logging
 import operator
-import uuid
+import os
+import secrets
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from json.encoder import encode_basestring_ascii as _quoted
 from typing import Any, Generic, TypeVar
 from urllib.parse import quote, urlencode
 
@@ -19,27 +22,27 @@ Json = dict[str, Any]
 _PAGE = 1000
 
 
-@dataclass(frozen=True)
+# Escaping all but ASCII lets through the lone surrogates that a model can write.
+encode = json.JSONEncoder(allow_nan=False).encode
+
+
+@dataclass(slots=True)
 class Request(Generic[T]):
     """A request that is safe to repeat, and the way to read its answer."""
 
     method: str
     path: str
     read: Callable[[Json], T]
-    body: Json | None = field(default=None, repr=False)
+    content: str = field(default="", repr=False)
+    """The body, as one line of JSON."""
+    streamed: bool = False
+    """Whether it may go by a stream. One with a long answer would hold up the others there."""
     group: str | None = None
     """Requests that share this must all go to one server."""
     elsewhere: tuple[str, ...] = ()
     """The codes of refusals that another server may not repeat."""
     timeout: float | None = None
     """Seconds, in the place of the client's."""
-
-    def options(self) -> dict[str, Any]:
-        """Return the arguments of httpx's `request`."""
-        # Escaping all but ASCII lets through the lone surrogates that a model can write.
-        content = None if self.body is None else json.dumps(self.body, allow_nan=False).encode()
-        timeout = {"timeout": self.timeout} if self.timeout else {}
-        return {"method": self.method, "url": self.path, "content": content, **timeout}
 
 
 def failure(data: Json) -> OrreryError:
@@ -72,20 +75,20 @@ class EpisodeBase:
         self._failure: OrreryError | None = None
 
     def _call(self, tool: str, arguments: Any) -> Request[Reply]:
-        return Request("POST", f"{self._path}/call", self._replied, call_body(tool, arguments))
+        return Request("POST", f"{self._path}/call", self._replied, f"{{{call_members(tool, arguments)}}}", True)
 
     def _say(self, say: Say) -> Request[Reply]:
-        return Request("POST", f"{self._path}/call", self._replied, say_body(say))
+        return Request("POST", f"{self._path}/call", self._replied, f"{{{say_members(say)}}}", True)
 
     def _replied(self, data: Json) -> Reply:
-        self.done = data["done"]
-        scored = data.get("outcome") and not self._failure
-        return build(Reply, data, outcome=_outcome(data["outcome"]) if scored else None)
+        self.done, get = data["done"], data.get
+        outcome = _outcome(data["outcome"]) if get("outcome") and not self._failure else None
+        return Reply(data["text"], self.done, get("result"), get("error"), outcome, get("user"))
 
     def _outcome(self) -> Request[Outcome]:
         self._outcome_asked = True
         self._check()
-        return Request("POST", f"{self._path}/outcome", self._ended)
+        return Request("POST", f"{self._path}/outcome", self._ended, streamed=True)
 
     def _close(self) -> Request[Json] | None:
         """Mark the episode closed, and return the request that frees it, if one should be sent."""
@@ -93,7 +96,7 @@ class EpisodeBase:
         # A server that is out of reach cuts the episode off by itself, once it expires.
         if again or (self._failure and self._failure.code in ("unreachable", "protocol")):
             return None
-        return Request("DELETE", self._path + ("?cut_off=true" if self._failure else ""), dict)
+        return Request("DELETE", self._path + ("?cut_off=true" if self._failure else ""), dict, streamed=True)
 
     def _close_failed(self, error: OrreryError) -> None:
         if not (self._failure or self._outcome_asked):
@@ -114,7 +117,7 @@ class EpisodeBase:
 
     def _fork(self, practice: int | None) -> Request[Json]:
         self._check()
-        return Request("POST", f"{self._path}/fork", dict, _once(practice=_seed(practice)))
+        return Request("POST", f"{self._path}/fork", dict, encode(_once(practice=_seed(practice))), streamed=True)
 
     def _snapshot(self) -> Request[str]:
         self._check()
@@ -140,11 +143,8 @@ def tasks(bundle: str | None, split: str | None) -> Request[list[Task]]:
 
 def start(bundle: str | None, seed: int | None, view: View, **rest: Any) -> Request[Json]:
     given = {key: value for key, value in rest.items() if value is not None}
-    return _grouped(Request("POST", "/v1/episodes", dict, _once(bundle=bundle, seed=_seed(seed), view=view, **given)))
-
-
-def _grouped(request: Request[T]) -> Request[T]:
-    return replace(request, group=group_of(request.body or {}))
+    body = _once(bundle=bundle, seed=_seed(seed), view=view, **given)
+    return Request("POST", "/v1/episodes", dict, encode(body), streamed=True, group=group_of(body))
 
 
 def group_of(start: Json) -> str | None:
@@ -163,16 +163,18 @@ def weights(mix: Mix | None) -> dict[str, str] | str | None:
 
 def pick(mix: Mix, seed: int | None, **rest: Any) -> Request[Pick]:
     body = {"mix": weights(mix), "seed": _seed(seed), **rest}
-    return _grouped(Request("POST", "/v1/picks", lambda data: build(Pick, data, tools=_tools(data)), body))
+    return Request(
+        "POST", "/v1/picks", lambda data: build(Pick, data, tools=_tools(data)), encode(body), group=group_of(body)
+    )
 
 
 def curriculum(method: str, name: str, state: Json | None = None) -> Request[Json]:
-    return Request(method, f"/v1/curricula/{quote(name, safe='')}", dict, state)
+    return Request(method, f"/v1/curricula/{quote(name, safe='')}", dict, "" if state is None else encode(state))
 
 
 def restore(snapshot: str) -> Request[Json]:
     # Servers that share no key each open only their own snapshots.
-    return Request("POST", "/v1/restore", dict, _once(snapshot=snapshot), elsewhere=("invalid", "not_found"))
+    return Request("POST", "/v1/restore", dict, encode(_once(snapshot=snapshot)), elsewhere=("invalid", "not_found"))
 
 
 def ready(timeout: float) -> Request[Json]:
@@ -194,24 +196,39 @@ def episodes(server: str, **query: str | None) -> Request[tuple[list[OpenEpisode
 
 def _once(**body: Any) -> Json:
     """Add the ID by which the server knows a retry from a new request."""
-    return {**body, "request_id": uuid.uuid4().hex}
+    return {**body, "request_id": secrets.token_hex(16)}
 
 
-def call_body(tool: str, arguments: Any) -> Json:
+def _call_ids() -> None:
+    """A call's ID need only differ from the others of its episode, so each process counts from a random number."""
+    global _calls
+    _calls = itertools.count(secrets.randbits(96))
+
+
+_calls: "itertools.count[int]"
+_call_ids()
+os.register_at_fork(after_in_child=_call_ids)
+
+
+def call_members(tool: str, arguments: Any) -> str:
+    """Spell a call without its braces, since a batch adds to it."""
     # As text, arguments that are not JSON (NaN, say) get an error for the model, and cannot void its reward.
     if not isinstance(arguments, str):
-        arguments = json.dumps({} if arguments is None else arguments, default=_plain)
-    return _once(tool=str(tool), arguments=arguments)
+        arguments = _encode_arguments({} if arguments is None else arguments)
+    return f'"tool":{_quoted(str(tool))},"arguments":{_quoted(arguments)},"request_id":"{next(_calls):x}"'
 
 
-def say_body(say: Say) -> Json:
-    return _once(say=say.text, user=say.user, done=bool(say.done))
+def say_members(say: Say) -> str:
+    return encode(_once(say=say.text, user=say.user, done=bool(say.done)))[1:-1]
 
 
 def _plain(value: Any) -> Any:
     if hasattr(value, "tolist"):  # NumPy's and PyTorch's numbers and arrays
         return value.tolist()
     raise TypeError(f"an argument of type {type(value).__name__} is not JSON")
+
+
+_encode_arguments = json.JSONEncoder(default=_plain).encode
 
 
 def _seed(seed: Any) -> str | None:

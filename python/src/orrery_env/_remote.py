@@ -1,5 +1,6 @@
 """One server as a client sees it: how to reach it, and how it has lately answered."""
 
+import json
 import os
 import time
 from typing import Any
@@ -23,7 +24,11 @@ _SHORTEST_REST, _LONGEST_REST = 1.0, 16.0
 # Silences further apart than this are separate outages. It is longer than any pause between tries.
 _GAP = 12.0
 
-Answer = httpx.Response | httpx.RequestError
+Response = tuple[int, bytes]
+"""A status and a body."""
+Answer = Response | Exception
+
+_decode = json.JSONDecoder().decode
 
 
 class Remote:
@@ -89,16 +94,17 @@ class Remote:
             self._note(code, sent)
 
     def _parse(self, request: Request[T], answer: Answer) -> T:
-        if isinstance(answer, httpx.RequestError):
+        if isinstance(answer, Exception):
             raise OrreryError("unreachable", f"no answer from {self.url}: {answer!r}") from answer
+        status, body = answer
         try:
-            data = answer.json()
-            if answer.is_success:
+            data = _decode(body.decode())
+            if 200 <= status < 300:
                 return request.read(data)
             raise failure(data)
         except (ValueError, KeyError, TypeError) as error:
-            code = "unreachable" if answer.status_code in (502, 503, 504) else "protocol"
-            said = f"status {answer.status_code}, {answer.text[:200]!r}"
+            code = "unreachable" if status in (502, 503, 504) else "protocol"
+            said = f"status {status}, {body.decode(errors='replace')[:200]!r}"
             raise OrreryError(code, f"{self.url} did not answer as Orrery does: {said}") from error
 
     def _note(self, code: str | None, sent: float) -> None:

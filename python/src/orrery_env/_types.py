@@ -1,5 +1,6 @@
 """The values that the server sends."""
 
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal, TypeVar
@@ -156,5 +157,10 @@ class Reply:
 
 def build(kind: type[T], data: Mapping[str, Any], **parsed: Any) -> T:
     """Make a dataclass of a JSON object, ignoring what a newer server has added."""
-    known = {f.name: data[f.name] for f in fields(kind) if f.name in data}  # type: ignore[arg-type]
+    known = {name: data[name] for name in _names(kind) if name in data}  # type: ignore[arg-type]
     return kind(**{**known, **parsed})
+
+
+@functools.cache
+def _names(kind: Any) -> list[str]:
+    return [f.name for f in fields(kind)]

@@ -91,11 +91,16 @@ func (j *job) size() int {
 }
 
 func call(e *store.Episode, body gjson.Result) (any, error) {
+	reply, err := appendCalled(nil, e, body)
+	return json.RawMessage(reply), err
+}
+
+func appendCalled(out []byte, e *store.Episode, body gjson.Result) ([]byte, error) {
 	j := readJob(body)
 	if j.err == nil {
 		j.run(e)
 	}
-	return json.RawMessage(appendReply(nil, j.reply, true)), j.err
+	return appendReply(out, j.reply, true), j.err
 }
 
 // AgentCall is the call of an episode for the holder of its token, who may not play

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -19,8 +20,8 @@ type api struct {
 }
 
 // Register adds the routes.
-func Register(mux *http.ServeMux, s *store.Store, sockets wire.Sockets) {
-	a := api{s, sockets}
+func Register(mux *http.ServeMux, s *store.Store, sockets wire.Sockets, streams *wire.Streams) {
+	a, ofEpisodes := api{s, sockets}, http.NewServeMux()
 	for pattern, handler := range map[string]wire.Handler{
 		"GET /v1/bundles":                      a.list,
 		"GET /v1/bundles/{bundle...}":          a.describe,
@@ -39,8 +40,12 @@ func Register(mux *http.ServeMux, s *store.Store, sockets wire.Sockets) {
 		"POST /v1/episodes/{episode}/fork":     a.of(fork),
 		"POST /v1/episodes/{episode}/snapshot": a.of(a.snapshot),
 	} {
-		mux.Handle(pattern, handler)
+		if mux.Handle(pattern, handler); strings.Contains(pattern, " /v1/episodes") {
+			ofEpisodes.Handle(pattern, handler)
+		}
 	}
+	respond := a.streamed(ofEpisodes)
+	mux.HandleFunc("GET /v1/stream", func(w http.ResponseWriter, r *http.Request) { streams.Serve(w, r, respond) })
 	mux.HandleFunc("POST /v1/calls", a.batch)
 	mux.HandleFunc("GET /v1/calls", a.socket)
 }

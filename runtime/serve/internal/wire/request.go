@@ -1,5 +1,5 @@
 // Package wire holds what the protocols share: reading requests, writing JSON and
-// failures, and the loop of a WebSocket.
+// failures, and the loops of a WebSocket and of a stream.
 //
 // A step's JSON is read with gjson and written by hand, since encoding/json would
 // take longer than the step.

@@ -55,11 +55,16 @@ func Answer(w http.ResponseWriter, v any, err error) {
 
 // Fail writes a failure, with its status.
 func Fail(w http.ResponseWriter, err error) {
-	status := statuses[store.FailureOf(err).Code]
+	body, status := Failed(nil, err)
 	if status == http.StatusServiceUnavailable {
 		w.Header().Set("Retry-After", "1")
 	}
-	send(w, status, AppendFailure(nil, err))
+	send(w, status, body)
+}
+
+// Failed appends a failure, and gives its status.
+func Failed(b []byte, err error) (_ []byte, status int) {
+	return AppendFailure(b, err), statuses[store.FailureOf(err).Code]
 }
 
 func send(w http.ResponseWriter, status int, body []byte) {

@@ -31,6 +31,12 @@ type buffer struct {
 	out []byte
 }
 
+func (b *buffer) release() {
+	if b.in.Cap()+cap(b.out) <= pooledBytes {
+		buffers.Put(b)
+	}
+}
+
 // An Answerer appends the reply to one message, or returns nil to close the socket.
 // It must keep neither slice.
 type Answerer func(out, message []byte) []byte
@@ -65,11 +71,7 @@ func (s Sockets) exchange(conn *websocket.Conn, answer Answerer) (more bool) {
 		return false
 	}
 	b := buffers.Get().(*buffer)
-	defer func() {
-		if b.in.Cap()+cap(b.out) <= pooledBytes {
-			buffers.Put(b)
-		}
-	}()
+	defer b.release()
 	if s.Sent != nil {
 		defer s.Sent()
 	}
