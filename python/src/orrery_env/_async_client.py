@@ -1,6 +1,7 @@
 """The asyncio client."""
 
 import asyncio
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -107,7 +108,8 @@ class AsyncEpisode(protocol.EpisodeBase):
 
     def __init__(self, client: AsyncClient, server: str, data: Json) -> None:
         super().__init__(server, data)
-        self._client = client
+        self._client, self._remote = client, client._fleet.server_of(self)
+        self._link = client._transport.links[self._remote]
 
     async def call(self, tool: str, arguments: Any = None) -> Reply:
         return await self._send(self._call(tool, arguments), at_stake=True)
@@ -141,4 +143,9 @@ class AsyncEpisode(protocol.EpisodeBase):
         await self.close()
 
     async def _send(self, request: Request[T], *, at_stake: bool = False) -> T:
-        return await self._client._follow(self._client._fleet.about(self, request, at_stake=at_stake))
+        sent = time.monotonic()
+        try:
+            return self._remote.read(request, await self._link.exchange(request), sent)
+        except OrreryError as error:
+            plan = self._client._fleet.again(self, request, error, at_stake)
+        return await self._client._follow(plan)

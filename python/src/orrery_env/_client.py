@@ -1,5 +1,6 @@
 """The blocking client."""
 
+import time
 from collections.abc import Sequence
 from typing import Any
 
@@ -146,7 +147,8 @@ class Episode(protocol.EpisodeBase):
 
     def __init__(self, client: Client, server: str, data: Json) -> None:
         super().__init__(server, data)
-        self._client = client
+        self._client, self._remote = client, client._fleet.server_of(self)
+        self._link = client._transport.links[self._remote]
 
     def call(self, tool: str, arguments: Any = None) -> Reply:
         """Call a tool with a dict, or with JSON text as a model wrote it.
@@ -196,4 +198,10 @@ class Episode(protocol.EpisodeBase):
         self.close()
 
     def _send(self, request: Request[T], *, at_stake: bool = False) -> T:
-        return self._client._follow(self._client._fleet.about(self, request, at_stake=at_stake))
+        # A plan would add half to the time of a call, so only a retry has one.
+        sent = time.monotonic()
+        try:
+            return self._remote.read(request, self._link.exchange(request), sent)
+        except OrreryError as error:
+            plan = self._client._fleet.again(self, request, error, at_stake)
+        return self._client._follow(plan)

@@ -64,10 +64,10 @@ class Fleet:
     def send(self, server: Remote, request: Request[T]) -> Plan[T]:
         return persist(server, request, Tries(self.retries))
 
-    def about(self, episode: EpisodeBase, request: Request[T], *, at_stake: bool = False) -> Plan[T]:
-        """Send a request to an episode's server. One that has lost its outcome is not worth a long wait."""
+    def again(self, episode: EpisodeBase, request: Request[T], failed: OrreryError, at_stake: bool) -> Plan[T]:
+        """Go on with an episode's request whose first try failed. One that has lost its outcome gets no long wait."""
         tries = Tries(self.retries, patient=not episode._failure)
-        return persist(self.server_of(episode), request, tries, [episode] if at_stake else ())
+        return persist(self.server_of(episode), request, tries, [episode] if at_stake else (), failed)
 
     def ask(self, request: Request[T]) -> Plan[T]:
         """Send what any server can answer, or a pick."""

@@ -66,18 +66,27 @@ def once(server: Remote, request: Request[T]) -> Plan[T]:
     return server.read(request, (yield Exchange(server, request)), sent)
 
 
-def persist(server: Remote, request: Request[T], tries: Tries, at_stake: Sequence[EpisodeBase] = ()) -> Plan[T]:
-    """Send a request to one server until it is answered. Giving up leaves the episodes at stake with no outcome."""
-    failed = None
+def persist(
+    server: Remote,
+    request: Request[T],
+    tries: Tries,
+    at_stake: Sequence[EpisodeBase] = (),
+    failed: OrreryError | None = None,
+) -> Plan[T]:
+    """Send a request to one server until it is answered. Giving up leaves the episodes at stake with no outcome.
+
+    `failed` is what came of a first try, if the caller has made one.
+    """
     try:
         while True:
+            if failed:
+                if failed.code not in PASSING or not (pause := tries.pause({server: failed})):
+                    raise failed
+                yield pause
             try:
                 result = yield from once(server, request)
             except OrreryError as error:
                 failed = error
-                if error.code not in PASSING or not (pause := tries.pause({server: error})):
-                    raise
-                yield pause
             else:
                 failed = None
                 return result

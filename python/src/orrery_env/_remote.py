@@ -28,7 +28,7 @@ Response = tuple[int, bytes]
 """A status and a body."""
 Answer = Response | Exception
 
-_decode = json.JSONDecoder().decode
+_decode = json.JSONDecoder().raw_decode
 
 
 class Remote:
@@ -84,21 +84,20 @@ class Remote:
 
     def read(self, request: Request[T], answer: Answer, sent: float) -> T:
         """Return what a request gave, or raise its failure. `sent` is by `time.monotonic`."""
-        code = None
         try:
-            return self._parse(request, answer)
+            result = self._parse(request, answer)
         except OrreryError as error:
-            code = error.code
+            self._note(error.code, sent)
             raise
-        finally:
-            self._note(code, sent)
+        self._silence, self._answered = None, True
+        return result
 
     def _parse(self, request: Request[T], answer: Answer) -> T:
         if isinstance(answer, Exception):
             raise OrreryError("unreachable", f"no answer from {self.url}: {answer!r}") from answer
         status, body = answer
         try:
-            data = _decode(body.decode())
+            data = _decode(body.decode())[0]
             if 200 <= status < 300:
                 return request.read(data)
             raise failure(data)
@@ -107,7 +106,7 @@ class Remote:
             said = f"status {status}, {body.decode(errors='replace')[:200]!r}"
             raise OrreryError(code, f"{self.url} did not answer as Orrery does: {said}") from error
 
-    def _note(self, code: str | None, sent: float) -> None:
+    def _note(self, code: str, sent: float) -> None:
         now, silence = time.monotonic(), self._silence
         if code == "unreachable":
             self._silence = (silence[0] if silence and sent - silence[1] < _GAP else now, now)

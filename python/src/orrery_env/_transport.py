@@ -14,7 +14,7 @@ from ._remote import Remote
 
 class Blocking:
     def __init__(self, servers: Sequence[Remote]) -> None:
-        self._links = {server: Link(server) for server in servers}
+        self.links = {server: Link(server) for server in servers}
 
     def follow(self, plan: Plan[T], given_up: threading.Event | None = None) -> T:
         result: Any = None
@@ -25,7 +25,7 @@ class Blocking:
                 except StopIteration as end:
                     return cast(T, end.value)
                 if isinstance(step, Exchange):
-                    result = self._links[step.server].exchange(step.request)
+                    result = self.links[step.server].exchange(step.request)
                 elif not isinstance(step, Pause):
                     result = self._together(step.plans)
                 elif (given_up or threading.Event()).wait(step.seconds):
@@ -34,7 +34,7 @@ class Blocking:
             plan.close()
 
     def close(self) -> None:
-        for link in self._links.values():
+        for link in self.links.values():
             link.close()
 
     def _together(self, plans: Sequence[Plan[T]]) -> list[T]:
@@ -48,7 +48,7 @@ class Blocking:
 
 class Asyncio:
     def __init__(self, servers: Sequence[Remote]) -> None:
-        self._links = {server: AsyncLink(server) for server in servers}
+        self.links = {server: AsyncLink(server) for server in servers}
 
     async def follow(self, plan: Plan[T]) -> T:
         result: Any = None
@@ -59,7 +59,7 @@ class Asyncio:
                 except StopIteration as end:
                     return cast(T, end.value)
                 if isinstance(step, Exchange):
-                    result = await self._links[step.server].exchange(step.request)
+                    result = await self.links[step.server].exchange(step.request)
                 elif isinstance(step, Pause):
                     await asyncio.sleep(step.seconds)
                 else:
@@ -68,5 +68,5 @@ class Asyncio:
             plan.close()
 
     async def close(self) -> None:
-        for link in self._links.values():
+        for link in self.links.values():
             await link.close()
