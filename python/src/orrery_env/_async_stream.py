@@ -7,6 +7,7 @@ from typing import cast
 
 from ._lines import CHUNK, Reader, Route
 from ._remote import Answer
+from ._vigil import Vigil
 
 # Lines go out once this many have gathered, so that the server works while the other tasks write theirs.
 _GATHERED = 32
@@ -20,6 +21,7 @@ class AsyncStream(asyncio.BufferedProtocol):
         self.loop = asyncio.get_running_loop()
         self._transport: asyncio.Transport | None = None
         self._buffer = memoryview(bytearray(CHUNK))
+        self._vigil = Vigil()
         self._tags = itertools.count()
         # With when each was asked for, oldest first, so that one timer serves them all.
         self._waiting: dict[int, tuple[asyncio.Future[Answer | None], float]] = {}
@@ -43,6 +45,10 @@ class AsyncStream(asyncio.BufferedProtocol):
         if not self._timer:
             self._watch()
         try:
+            if len(self._waiting) == 1 and (until := self._vigil.begin()):
+                while not answer.done() and time.monotonic() < until:
+                    await asyncio.sleep(0)
+                self._vigil.end(answer.done())
             return await answer
         except asyncio.CancelledError:
             self._waiting.pop(tag, None)

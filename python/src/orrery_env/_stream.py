@@ -12,6 +12,7 @@ import time
 
 from ._lines import CHUNK, Reader, Route
 from ._remote import Answer
+from ._vigil import Vigil
 
 _NOT_YET = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
 # What a waiting thread is told in the place of an answer, when no one is reading.
@@ -28,6 +29,7 @@ class Stream:
         self._timeout = math.inf if route.timeout.read is None else route.timeout.read
         self._socket: socket.socket | None = None
         self._readable = select.poll()
+        self._vigil = Vigil()
         self._tags = itertools.count()
         self._waiting: dict[int, queue.SimpleQueue[Answer | None]] = {}
         self._unsent: list[bytes] = []
@@ -159,7 +161,8 @@ class Stream:
     def _receive(self, deadline: float) -> bytes:
         assert self._socket
         while True:
-            self._readable.poll(1000 * _left(deadline))
+            if not self._arrives_soon():
+                self._readable.poll(1000 * _left(deadline))
             try:
                 if self._tls:
                     with self._tls:
@@ -171,6 +174,14 @@ class Stream:
             if not data:
                 raise ConnectionResetError
             return data
+
+    def _arrives_soon(self) -> bool:
+        if len(self._waiting) > 1 or not (until := self._vigil.begin()):
+            return False
+        while not (ready := bool(self._readable.poll(0))) and time.monotonic() < until:
+            pass
+        self._vigil.end(ready)
+        return ready
 
 
 def _left(deadline: float) -> float:
