@@ -91,6 +91,15 @@ def lossy(server):
     """A relay that delivers every request, and drops the answer if `loses(path)`."""
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Relay) as relay:
         relay.url, relay.loses, relay.lost = f"http://127.0.0.1:{relay.server_port}", lambda _: False, 0
+        relay.streams, relay.streamed = False, []
         threading.Thread(target=relay.serve_forever, args=(0.01,), daemon=True).start()
         yield point(relay, server)
         relay.shutdown()
+
+
+@pytest.fixture(params=["http", "stream"])
+def either_way(lossy, request):
+    """Run a test twice: with `lossy` refusing a stream, and with it carrying one."""
+    lossy.streams = request.param == "stream"
+    yield
+    assert bool(lossy.streamed) == lossy.streams

@@ -68,6 +68,7 @@ def test_a_seed_is_the_same_however_a_table_spells_it(client):
             client.start(seed=seed)
 
 
+@pytest.mark.usefixtures("either_way")
 def test_a_lost_answer_repeats_nothing(lossy, oracle):
     trace, turns = oracle[0], itertools.cycle([True, False])
     lossy.loses = lambda _: next(turns)
@@ -79,6 +80,7 @@ def test_a_lost_answer_repeats_nothing(lossy, oracle):
     assert lossy.lost == 4
 
 
+@pytest.mark.usefixtures("either_way")
 def test_an_outage_leaves_no_reward(lossy, oracle):
     lossy.loses = lambda path: path.endswith("/call")
     with Client(lossy.url, token=lossy.token, retries=1) as client, client.start() as episode:

@@ -46,6 +46,7 @@ def test_a_cut_off_episode_truncates_and_is_masked(desk: Path, caplog: pytest.Lo
         assert metrics == {"orrery/masked": 1} and "cut it off (expired)" in caplog.text
 
 
+@pytest.mark.usefixtures("either_way")
 def test_an_outage_is_not_recorded_as_quitting(envs: Path, lossy: Any, tmp_path: Path) -> None:
     with LocalServer(envs, traces=tmp_path / "traces") as server:
         point(lossy, server).loses = lambda path: path.endswith("/call")

@@ -37,6 +37,7 @@ def test_every_request_rides_out_a_kill(
     assert recorded == [(episode.trace_id, "finished", len(trace["steps"])), (fork.trace_id, "quit", 1)]
 
 
+@pytest.mark.usefixtures("either_way")
 def test_a_call_whose_answer_died_with_the_server_is_made_once(
     envs: Path, oracle: Oracle, lossy: Any, tmp_path: Path
 ) -> None:
@@ -73,6 +74,7 @@ def test_with_no_journal_the_episode_is_a_failure(envs: Path) -> None:
                 episode.outcome()
 
 
+@pytest.mark.usefixtures("either_way")
 @pytest.mark.parametrize("batched", [False, True])
 def test_a_call_that_is_cancelled_in_an_outage_leaves_no_reward(server: LocalServer, lossy: Any, batched: bool) -> None:
     async def main() -> None:
@@ -80,7 +82,7 @@ def test_a_call_that_is_cancelled_in_an_outage_leaves_no_reward(server: LocalSer
             episode = await client.start()
             lossy.loses = lambda path: "/call" in path
             call = asyncio.create_task(client.batch([(episode, "any", {})]) if batched else episode.call("any"))
-            while lossy.lost < 2:
+            while lossy.lost < 3:  # a stream and HTTP may both be of the first try
                 await asyncio.sleep(0.01)
             call.cancel()
             await asyncio.wait([call])

@@ -42,6 +42,7 @@ def test_reset_supplies_a_missing_prompt_and_checks_the_view(client):
         env.reset(view="hidden")
 
 
+@pytest.mark.usefixtures("either_way")
 def test_an_outage_that_trl_swallows_is_masked(lossy, oracle):
     trace = oracle[0]
     with Client(lossy.url, token=lossy.token, retries=0) as client:
