@@ -5,14 +5,15 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"io"
 	"log/slog"
-	"net"
 	"net/http"
 	"runtime"
 	"runtime/debug"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/orrery/orrery/runtime/serve/internal/idle"
@@ -37,6 +38,8 @@ type Streams struct {
 	Log    *slog.Logger
 	// Open counts the streams, which an [http.Server] does not wait for.
 	Open sync.WaitGroup
+
+	vigilant atomic.Bool
 }
 
 // A Responder appends the body of the answer to one request. It must keep neither slice.
@@ -55,30 +58,34 @@ func (s *Streams) Serve(w http.ResponseWriter, r *http.Request, respond Responde
 		Fail(w, err)
 		return
 	}
-	defer conn.Close()
-	if _, err := conn.Write([]byte("HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: " + streamProtocol + "\r\n\r\n")); err != nil {
+	early, _ := buffered.Peek(buffered.Reader.Buffered())
+	socket, err := watch(conn, early)
+	if err != nil {
 		return
 	}
-	st := &stream{Streams: s, conn: conn, respond: respond, lines: make(chan []byte), places: make(chan struct{}, mostUnanswered)}
-	stop := func() {
-		_ = conn.SetReadDeadline(time.Now())
-		_ = conn.SetWriteDeadline(time.Now().Add(s.Linger))
+	defer socket.Close()
+	if _, err := io.WriteString(socket, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: "+streamProtocol+"\r\n\r\n"); err != nil {
+		return
 	}
+	st := &stream{Streams: s, conn: socket, respond: respond, lines: make(chan []byte), places: make(chan struct{}, mostUnanswered)}
+	stop := func() { socket.stop(s.Linger) }
 	defer context.AfterFunc(r.Context(), stop)()
 	st.idle.Start(s.Idle, stop)
 	defer st.idle.Stop()
-	st.read(bufio.NewReaderSize(buffered, longestLine))
-	close(st.lines)
+	st.workers.Add(1)
+	st.read(bufio.NewReaderSize(socket, longestLine))
 	st.workers.Wait()
 }
 
 type stream struct {
 	*Streams
-	conn    net.Conn
+	conn    *watched
 	respond Responder
 	idle    idle.Timer
+	vigil   vigil
 	// lines reaches a worker that is waiting. Workers are kept, since a new one's stack would have to grow.
-	lines   chan []byte
+	lines chan []byte
+	// workers also counts the reading, whichever goroutine does it.
 	workers sync.WaitGroup
 	// places has an element for each request whose reply has not been written.
 	places chan struct{}
@@ -100,10 +107,18 @@ func (s *stream) read(in *bufio.Reader) {
 			_, err = in.ReadSlice('\n')
 		}
 		if err != nil {
+			close(s.lines)
+			s.workers.Done()
 			return
 		}
 		s.idle.Touch()
 		s.places <- struct{}{}
+		if s.beginVigil(in) {
+			if !s.keepVigil(in, line) {
+				return
+			}
+			continue
+		}
 		select {
 		case s.lines <- line:
 		default:
@@ -182,7 +197,7 @@ func (s *stream) send(tag []byte, status int, body []byte) {
 
 func (s *stream) write(text []byte, replies int) {
 	if _, err := s.conn.Write(text); err != nil {
-		_ = s.conn.Close() // which stops the reading too
+		s.conn.stop(0)
 	}
 	for range replies {
 		<-s.places
