@@ -5,12 +5,9 @@ import itertools
 import time
 from typing import cast
 
-from ._lines import CHUNK, Reader, Route
+from ._lines import CHUNK, GATHERED, Reader, Route
 from ._remote import Answer
 from ._vigil import Vigil
-
-# Lines go out once this many have gathered, so that the server works while the other tasks write theirs.
-_GATHERED = 32
 
 
 class AsyncStream(asyncio.BufferedProtocol):
@@ -37,7 +34,7 @@ class AsyncStream(asyncio.BufferedProtocol):
         answer: asyncio.Future[Answer | None] = self.loop.create_future()
         self._waiting[tag] = answer, time.monotonic()
         self._unsent[tag] = b"%d %b\n" % (tag, line)
-        if len(self._unsent) >= _GATHERED or (len(self._waiting) == 1 and not self._gathering):
+        if len(self._unsent) >= GATHERED or (len(self._waiting) == 1 and not self._gathering):
             self._write()
         elif not self._gathering:
             self._gathering = True

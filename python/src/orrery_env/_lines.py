@@ -14,6 +14,8 @@ PROTOCOL = "orrery-lines"
 LONGEST = 32_000
 # How much to read at once.
 CHUNK = 1 << 16
+# Lines go out once this many have gathered, so that the server works while other callers write theirs.
+GATHERED = 32
 
 _LONGEST_HEAD = 1 << 16
 _ASK_AGAIN_SECONDS = 10.0

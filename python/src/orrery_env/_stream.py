@@ -1,5 +1,6 @@
-"""A stream that threads share. It has no thread of its own: one caller reads for all, and one writes for all."""
+"""A stream that threads share. It has no thread of its own: its callers take turns to read and write for all."""
 
+import collections
 import contextlib
 import itertools
 import math
@@ -10,15 +11,23 @@ import ssl
 import threading
 import time
 
-from ._lines import CHUNK, Reader, Route
+from ._lines import CHUNK, GATHERED, Reader, Route
 from ._remote import Answer
 from ._vigil import Vigil
 
 _NOT_YET = (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError)
-# What a waiting thread is told in the place of an answer, when no one is reading.
-_YOUR_TURN = (0, b"")
 # poll counts milliseconds in a C int.
 _LONGEST_WAIT = 86_400.0
+
+
+class _Caller:
+    """A waiting thread. Its bell is given True when it may go, and False when no one is reading."""
+
+    __slots__ = ("answer", "bell")
+
+    def __init__(self) -> None:
+        self.answer: Answer | None = None
+        self.bell: queue.SimpleQueue[bool] = queue.SimpleQueue()
 
 
 class Stream:
@@ -31,43 +40,45 @@ class Stream:
         self._readable = select.poll()
         self._vigil = Vigil()
         self._tags = itertools.count()
-        self._waiting: dict[int, queue.SimpleQueue[Answer | None]] = {}
+        # Callers are here by their threads. Each is then waiting, by its tag, or answered and yet to be woken.
+        self._callers: dict[int, _Caller] = {}
+        self._waiting: dict[int, _Caller] = {}
+        self._answered: collections.deque[_Caller] = collections.deque()
         self._unsent: list[bytes] = []
-        # Whoever holds one of these does that job for all, and no one waits for either.
-        self._reading, self._writing = threading.Lock(), threading.Lock()
+        # Whoever holds one of these does that job for all, and no one waits for them.
+        self._reading, self._writing, self._waking = threading.Lock(), threading.Lock(), threading.Lock()
         # A TLS connection cannot be read and written at the same moment.
         self._tls = threading.Lock() if route.tls else None
         self.ended = False
 
     def exchange(self, line: bytes) -> Answer | None:
         """Return the answer, or None if the request must go by HTTP. It may have arrived all the same."""
-        tag, deadline = next(self._tags), time.monotonic() + self._timeout
-        mailbox: queue.SimpleQueue[Answer | None] = queue.SimpleQueue()
+        thread = threading.get_ident()
+        if thread in self._callers:
+            return None  # a finalizer or a signal's handler would wait for the call that it has interrupted
+        tag, caller, deadline = next(self._tags), _Caller(), time.monotonic() + self._timeout
         try:
-            self._waiting[tag] = mailbox
+            self._callers[thread] = self._waiting[tag] = caller
             if self.ended:
                 return None
             self._unsent.append(b"%d %b\n" % (tag, line))
-            # While one thread writes, the lines of the others gather, and then go together.
-            while self._unsent and not self.ended and self._writing.acquire(False):
-                try:
-                    self._write(deadline)
-                finally:
-                    self._writing.release()
-            return self._wait(tag, mailbox, deadline)
+            self._flush(deadline)
+            self._wait(caller, deadline)
+            return caller.answer
         except TimeoutError as error:
             self._reader.ended()
             self.end()
-            return error
+            return caller.answer or error
         except (OSError, ValueError):
             if not self.ended:
                 self._reader.ended()
             self.end()
-            return None
+            return caller.answer
         except BaseException:
             self.end()  # Ctrl-C may have fallen halfway through another thread's line
             raise
         finally:
+            self._callers.pop(thread, None)
             if self.ended:
                 self._close_if_unused()
 
@@ -77,8 +88,9 @@ class Stream:
             # This wakes the threads that are using it. TLS's own method would leave them writing in the clear.
             with contextlib.suppress(OSError):
                 socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
-        for tag in self._waiting.copy():
-            self._deliver(tag, answer)
+        for caller in self._callers.copy().values():
+            caller.answer = caller.answer or answer
+            caller.bell.put(True)
         self._close_if_unused()
 
     def disown(self) -> None:
@@ -87,7 +99,7 @@ class Stream:
             self._socket.close()
 
     def _close_if_unused(self) -> None:
-        if self._socket and not (self._reading.locked() or self._writing.locked()):
+        if self._socket and not self._callers:
             self._socket.close()
 
     def _connect(self, deadline: float) -> None:
@@ -106,6 +118,16 @@ class Stream:
         while not (self.ended or self._reader.greeted(self._receive(deadline))):
             pass
 
+    def _flush(self, deadline: float) -> None:
+        """Lines gather while another thread writes, and while more threads are about to wake."""
+        while len(self._unsent) > (GATHERED if self._waking.locked() else 0):
+            if self.ended or not self._writing.acquire(False):
+                return
+            try:
+                self._write(deadline)
+            finally:
+                self._writing.release()
+
     def _write(self, deadline: float) -> None:
         if not self._socket:
             self._connect(deadline)
@@ -114,34 +136,54 @@ class Stream:
             del self._unsent[: len(lines)]
             self._send(b"".join(lines), deadline)
 
-    def _wait(self, own: int, mailbox: "queue.SimpleQueue[Answer | None]", deadline: float) -> Answer | None:
+    def _wait(self, caller: _Caller, deadline: float) -> None:
         while True:
             if self._reader.accepted and self._reading.acquire(False):
                 try:
-                    while own in self._waiting:
-                        for tag, response in self._reader.replies(self._receive(deadline)):
-                            self._deliver(tag, response)
+                    answered = self._read(caller, deadline)
                 finally:
                     self._reading.release()
                 if self._waiting:
                     self._hand_over()
+                if answered:
+                    return
             try:
-                answer = mailbox.get(timeout=_left(deadline))
+                if caller.bell.get(timeout=_left(deadline)):
+                    break
             except queue.Empty:
-                continue
-            if answer is not _YOUR_TURN:
-                return answer
+                pass
+        if not self.ended:
+            self._wake_next(deadline)
 
-    def _deliver(self, tag: int, answer: Answer | None) -> None:
-        # In this order, Ctrl-C cannot leave a thread forgotten and unanswered.
-        if mailbox := self._waiting.get(tag):
-            mailbox.put(answer)
-            self._waiting.pop(tag, None)
+    def _read(self, caller: _Caller, deadline: float) -> bool:
+        """Read for all until the caller has its answer. Report whether it read that itself."""
+        answered = False
+        while caller.answer is None and not self.ended:
+            for tag, response in self._reader.replies(self._receive(deadline)):
+                if other := self._waiting.pop(tag, None):
+                    other.answer = response
+                    if other is caller:
+                        answered = True
+                    else:
+                        self._answered.append(other)
+            if self._answered and self._waking.acquire(False):
+                self._wake_next(deadline)
+        return answered
+
+    def _wake_next(self, deadline: float) -> None:
+        """Each thread that wakes with an answer wakes the next. Woken together, they would fight for the GIL."""
+        while not self._answered:
+            self._waking.release()
+            if not (self._answered and self._waking.acquire(False)):
+                break
+        else:
+            self._answered.popleft().bell.put(True)
+        self._flush(deadline)
 
     def _hand_over(self) -> None:
         # The newest is likely to wait longest, and so to read for many.
-        for mailbox in list(self._waiting.values())[-1:]:
-            mailbox.put(_YOUR_TURN)
+        for caller in list(self._waiting.values())[-1:]:
+            caller.bell.put(False)
 
     def _send(self, data: bytes, deadline: float) -> None:
         assert self._socket
@@ -176,7 +218,7 @@ class Stream:
             return data
 
     def _arrives_soon(self) -> bool:
-        if len(self._waiting) > 1 or not (until := self._vigil.begin()):
+        if len(self._callers) > 1 or not (until := self._vigil.begin()):
             return False
         while not (ready := bool(self._readable.poll(0))) and time.monotonic() < until:
             pass
