@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 	"sync"
 
 	"github.com/tidwall/gjson"
@@ -187,6 +188,8 @@ func readBatch(message []byte) (jobs []job, text bool, err error) {
 	if !calls.IsArray() {
 		return nil, false, store.Failf(store.Invalid, `a batch needs "calls", an array`)
 	}
+	// A job is large, and growing the list would copy it.
+	jobs = make([]job, 0, min(strings.Count(calls.Raw, `"episode"`), mostCalls))
 	for v := range calls.Values() {
 		if len(jobs) == mostCalls {
 			return nil, false, store.Failf(store.TooLarge, "a batch may hold at most %d calls", mostCalls)
