@@ -1,10 +1,42 @@
 package serve
 
 import (
+	"io"
+	"strings"
 	"testing"
 
 	"github.com/coder/websocket"
+	"github.com/tidwall/gjson"
+
+	"github.com/orrery/orrery/internal/testenv"
 )
+
+func TestASocketTakesPingsAndMessagesInParts(t *testing.T) {
+	s := newFixture(t, Options{}).dial("/ws")
+	replies := make(chan []byte)
+	go func() {
+		_, reply, _ := s.conn.Read(t.Context()) // it takes the pongs too
+		replies <- reply
+	}()
+	ping := func() {
+		if err := s.conn.Ping(t.Context()); err != nil {
+			t.Fatal(err)
+		}
+	}
+	ping()
+	parts := testenv.Must(s.conn.Writer(t.Context(), websocket.MessageText))(t)
+	for _, part := range []string{`{"type":`, strings.Repeat(" ", 70_000), `"state"}`} {
+		testenv.Must(io.WriteString(parts, part))(t)
+		ping()
+	}
+	if err := parts.Close(); err != nil {
+		t.Fatal(err)
+	}
+	has(t, gjson.ParseBytes(<-replies), "data.step_count", "0")
+	if err := s.conn.Close(websocket.StatusNormalClosure, ""); err != nil {
+		t.Errorf("the close was not answered: %v", err)
+	}
+}
 
 func TestASocketIsPaidOnce(t *testing.T) {
 	f := newFixture(t, Options{})
