@@ -23,7 +23,7 @@ import (
 var openAPI []byte
 
 func routes(ctx context.Context, s *store.Store, o *Options, streams *wire.Streams) (http.Handler, error) {
-	sockets := wire.Sockets{Message: o.MaxBody, Idle: o.Idle}
+	sockets := wire.Sockets{Message: o.MaxBody, Idle: o.Idle, Crew: streams.Crew}
 
 	// These are served at the root, and again for each bundle under /envs/NAME/.
 	env := http.NewServeMux()

@@ -28,6 +28,7 @@ const (
 type Sockets struct {
 	Message int64
 	Idle    time.Duration
+	Crew    *Crew
 	// Sent, if set, is called when a reply has been written, or never will be.
 	Sent func()
 }
@@ -74,6 +75,12 @@ func (s Sockets) Serve(w http.ResponseWriter, r *http.Request, answer Answerer) 
 	}
 	control := wsutil.ControlFrameHandler(conn, ws.StateServerSide)
 	open := &socket{Sockets: s, conn: conn, frames: wsutil.Reader{Source: buffered.Reader, State: ws.StateServerSide, OnIntermediate: control}}
+	answered := make(chan error, 1)
+	job := func() {
+		err := errPanicked
+		defer func() { answered <- err }()
+		err = open.exchange(answer)
+	}
 	for err == nil {
 		var first ws.Header
 		switch first, err = open.frames.NextFrame(); {
@@ -81,7 +88,8 @@ func (s Sockets) Serve(w http.ResponseWriter, r *http.Request, answer Answerer) 
 		case first.OpCode.IsControl():
 			err = control(first, &open.frames)
 		default:
-			err = open.exchange(answer)
+			s.Crew.begin(job)
+			err = <-answered
 			timer.Touch()
 		}
 	}
@@ -90,7 +98,7 @@ func (s Sockets) Serve(w http.ResponseWriter, r *http.Request, answer Answerer) 
 	return expired
 }
 
-// A socket has only one goroutine, and so needs none of the locks that a shared one would take.
+// A socket is used by one goroutine at a time, and so needs none of the locks that a shared one would take.
 type socket struct {
 	Sockets
 	conn    net.Conn
@@ -99,8 +107,9 @@ type socket struct {
 }
 
 var (
-	errLeft    = errors.New("the client asked for the socket to be closed")
-	errTooLong = errors.New("the message is larger than the server's limit")
+	errPanicked = errors.New("the host failed; the server's log has the cause")
+	errLeft     = errors.New("the client asked for the socket to be closed")
+	errTooLong  = errors.New("the message is larger than the server's limit")
 )
 
 // exchange reads the message that has begun, and answers it in one write.

@@ -6,10 +6,8 @@ import (
 	"context"
 	"errors"
 	"io"
-	"log/slog"
 	"net/http"
 	"runtime"
-	"runtime/debug"
 	"strconv"
 	"strings"
 	"sync"
@@ -35,7 +33,7 @@ type Streams struct {
 	Idle time.Duration
 	// Linger is how long a closing stream waits for its last replies to be read.
 	Linger time.Duration
-	Log    *slog.Logger
+	Crew   *Crew
 	// Open counts the streams, which an [http.Server] does not wait for.
 	Open sync.WaitGroup
 
@@ -67,7 +65,7 @@ func (s *Streams) Serve(w http.ResponseWriter, r *http.Request, respond Responde
 	if _, err := io.WriteString(socket, "HTTP/1.1 101 Switching Protocols\r\nConnection: Upgrade\r\nUpgrade: "+streamProtocol+"\r\n\r\n"); err != nil {
 		return
 	}
-	st := &stream{Streams: s, conn: socket, respond: respond, lines: make(chan []byte), places: make(chan struct{}, mostUnanswered)}
+	st := &stream{Streams: s, conn: socket, respond: respond, places: make(chan struct{}, mostUnanswered)}
 	stop := func() { socket.stop(s.Linger) }
 	defer context.AfterFunc(r.Context(), stop)()
 	st.idle.Start(s.Idle, stop)
@@ -83,9 +81,7 @@ type stream struct {
 	respond Responder
 	idle    idle.Timer
 	vigil   vigil
-	// lines reaches a worker that is waiting. Workers are kept, since a new one's stack would have to grow.
-	lines chan []byte
-	// workers also counts the reading, whichever goroutine does it.
+	// workers counts the requests that are running, and the reading, whichever goroutine does it.
 	workers sync.WaitGroup
 	// places has an element for each request whose reply has not been written.
 	places chan struct{}
@@ -100,14 +96,13 @@ type stream struct {
 // read gives each request a worker to itself, so that a slow one holds up no other.
 func (s *stream) read(in *bufio.Reader) {
 	for {
-		line, err := in.ReadSlice('\n')
-		line = bytes.Clone(line)
+		text, err := in.ReadSlice('\n')
+		line := bytes.Clone(text)
 		// Only the beginning of a long line is kept, which is enough to refuse it.
 		for errors.Is(err, bufio.ErrBufferFull) {
 			_, err = in.ReadSlice('\n')
 		}
 		if err != nil {
-			close(s.lines)
 			s.workers.Done()
 			return
 		}
@@ -119,15 +114,11 @@ func (s *stream) read(in *bufio.Reader) {
 			}
 			continue
 		}
-		select {
-		case s.lines <- line:
-		default:
-			s.workers.Go(func() {
-				for ; line != nil; line = <-s.lines {
-					s.answer(line)
-				}
-			})
-		}
+		s.workers.Add(1)
+		s.Crew.begin(func() {
+			defer s.workers.Done()
+			s.answer(line)
+		})
 	}
 }
 
@@ -157,12 +148,10 @@ func (s *stream) answer(line []byte) {
 	s.send(tag, status, b.out)
 }
 
-// try keeps a panic to one request, as an [http.Server] does.
 func (s *stream) try(out []byte, method, path string, body []byte) (reply []byte, status int) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			s.Log.Error("a request panicked", "error", cause, "stack", string(debug.Stack()))
-			reply, status = Failed(out, errors.New("the host failed; the server's log has the cause"))
+		if s.Crew.panicked(recover()) {
+			reply, status = Failed(out, errPanicked)
 		}
 	}()
 	return s.respond(out, method, path, body)
