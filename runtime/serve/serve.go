@@ -188,7 +188,7 @@ func serve(ctx, guests context.Context, o Options) error {
 	if server.Shutdown(last) != nil {
 		_ = server.Close()
 	}
-	streams.Open.Wait()
+	streams.Wait(last)
 	return err
 }
 

@@ -34,10 +34,20 @@ type Streams struct {
 	// Linger is how long a closing stream waits for its last replies to be read.
 	Linger time.Duration
 	Crew   *Crew
-	// Open counts the streams, which an [http.Server] does not wait for.
-	Open sync.WaitGroup
 
+	open sync.WaitGroup
+	// vigilant is set while one of them keeps a vigil.
 	vigilant atomic.Bool
+}
+
+// Wait returns once all the streams have closed, or ctx has ended. An [http.Server] does not wait for them.
+func (s *Streams) Wait(ctx context.Context) {
+	ctx, closed := context.WithCancel(ctx)
+	go func() {
+		s.open.Wait()
+		closed()
+	}()
+	<-ctx.Done()
 }
 
 // A Responder appends the body of the answer to one request. It must keep neither slice.
@@ -49,8 +59,8 @@ func (s *Streams) Serve(w http.ResponseWriter, r *http.Request, respond Responde
 		Fail(w, store.Failf(store.Invalid, "a stream needs the headers Connection: Upgrade and Upgrade: %s", streamProtocol))
 		return
 	}
-	s.Open.Add(1)
-	defer s.Open.Done()
+	s.open.Add(1)
+	defer s.open.Done()
 	conn, buffered, err := http.NewResponseController(w).Hijack()
 	if err != nil {
 		Fail(w, err)
