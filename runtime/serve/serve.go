@@ -151,7 +151,7 @@ func serve(ctx, guests context.Context, o Options) error {
 	}
 	connections, hangUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer hangUp()
-	streams := &wire.Streams{Body: o.MaxBody, Idle: o.Idle, Linger: lastReplies, Crew: wire.NewCrew(connections, o.Log)}
+	streams := &wire.Streams{Body: o.MaxBody, Idle: o.Idle, Linger: lastReplies, Crew: &wire.Crew{Log: o.Log}}
 	handler, err := routes(connections, s, &o, streams)
 	if err != nil {
 		return errors.Join(err, s.Close())

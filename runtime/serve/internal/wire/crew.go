@@ -1,38 +1,24 @@
 package wire
 
 import (
-	"context"
 	"log/slog"
 	"runtime/debug"
 	"sync"
+	"time"
 )
 
-// mostIdle is how many goroutines a crew keeps when it has no work.
-const mostIdle = 1024
+// shift is how often a crew lets its idle goroutines go.
+const shift = time.Second
 
 // A Crew runs jobs on goroutines that it keeps. A call needs a deep stack. If each socket had one,
 // it would be out of the processor's cache, and the collector would shrink it between calls.
 type Crew struct {
-	log *slog.Logger
+	Log *slog.Logger
 
 	mu sync.Mutex
 	// idle has the last to finish at its end.
-	idle    []chan func()
-	stopped bool
-}
-
-// NewCrew returns a crew that keeps no goroutine once ctx has ended.
-func NewCrew(ctx context.Context, log *slog.Logger) *Crew {
-	c := &Crew{log: log}
-	context.AfterFunc(ctx, func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		for _, jobs := range c.idle {
-			close(jobs)
-		}
-		c.idle, c.stopped = nil, true
-	})
-	return c
+	idle       []chan func()
+	dismissing bool
 }
 
 // begin starts a job at once, however many are running.
@@ -53,25 +39,33 @@ func (c *Crew) begin(job func()) {
 func (c *Crew) work(job func()) {
 	defer func() { c.panicked(recover()) }()
 	for jobs := make(chan func(), 1); job != nil; job = <-jobs {
-		if job(); !c.rest(jobs) {
-			return
-		}
+		job()
+		c.rest(jobs)
 	}
 }
 
-func (c *Crew) rest(jobs chan func()) (kept bool) {
+func (c *Crew) rest(jobs chan func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if kept = !c.stopped && len(c.idle) < mostIdle; kept {
-		c.idle = append(c.idle, jobs)
+	if c.idle = append(c.idle, jobs); !c.dismissing {
+		c.dismissing = true
+		time.AfterFunc(shift, c.dismiss)
 	}
-	return kept
+}
+
+func (c *Crew) dismiss() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for _, jobs := range c.idle {
+		close(jobs)
+	}
+	c.idle, c.dismissing = nil, false
 }
 
 // panicked logs what was recovered, if anything. As in an [http.Server], a panic ends only its own request.
 func (c *Crew) panicked(cause any) bool {
 	if cause != nil {
-		c.log.Error("a request panicked", "error", cause, "stack", string(debug.Stack()))
+		c.Log.Error("a request panicked", "error", cause, "stack", string(debug.Stack()))
 	}
 	return cause != nil
 }
