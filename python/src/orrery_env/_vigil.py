@@ -2,7 +2,7 @@
 
 import time
 
-_SECONDS = 250e-6
+_SECONDS = 500e-6
 _LONGEST_REST = 255
 
 

@@ -9,7 +9,7 @@ import (
 
 const (
 	// vigilSpan is the time in which a request must be answered, and the next must come, for a vigil to pay.
-	vigilSpan = 300 * time.Microsecond
+	vigilSpan = 600 * time.Microsecond
 	// relief is how long a call may keep a stream's reader from reading.
 	relief = 5 * time.Millisecond
 	// longestRest is the most requests that go by between vigils that do not pay.
