@@ -65,7 +65,7 @@ func (p *Python) add(ctx context.Context, c *bundle.Contents) error {
 	}
 	c.Manifest.Language = &bundle.Language{
 		Pack: found.Name, Version: found.Version, Digest: found.Digest,
-		Entry: p.Entry, CheckerEntry: p.CheckerEntry, Date: cmp.Or(p.Date, python.DefaultDate).UTC(),
+		Entry: p.Entry, CheckerEntry: p.CheckerEntry, Date: cmp.Or(p.Date, python.DefaultDate).UTC(), Text: c.Files != nil,
 	}
 	if !p.Thin {
 		c.Pack = found.Bytes()

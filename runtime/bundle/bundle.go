@@ -16,7 +16,7 @@ import (
 )
 
 // Format is the newest version of the bundle format. A bundle has the lowest that it needs.
-const Format = 3
+const Format = 4
 
 // MostState is the most bytes in a base state.
 const MostState = 72 << 20
@@ -90,6 +90,8 @@ type Language struct {
 	CheckerEntry string `json:"checker_entry,omitempty"`
 	// Date is what the clock reads as each task starts.
 	Date time.Time `json:"date"`
+	// Text says that the guest's runtime leaves text for the host to quote, which an older host would take for a fault.
+	Text bool `json:"text,omitempty"`
 }
 
 // Origin says where an imported environment came from.

@@ -84,7 +84,9 @@ func (c *Contents) stamp() {
 		m.Format = 3
 	}
 	if m.Language != nil {
-		m.ABI, m.FuelTable = 3, 2
+		if m.ABI, m.FuelTable = 3, 2; m.Language.Text {
+			m.Format = 4
+		}
 	}
 	for _, wasm := range [][]byte{c.Wasm, c.CheckerWasm} {
 		// What is not a module is refused when the bundle is loaded.
