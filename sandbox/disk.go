@@ -25,6 +25,7 @@ const (
 
 // native has an engine compile a module, or read its code from disk.
 func (c *cache) native(e *engine.Engine, s *shape, m engine.Module) (engine.Code, error) {
+	m.Urgent = s.entries[entryCall] < 0 || len(m.Wasm) >= leastPack
 	if c.worthKeeping(s, m.Wasm) {
 		m.Folder = codeFolder()
 	}

@@ -26,6 +26,9 @@ type Module struct {
 	Entries int
 	Globals []wasm.Type
 
+	// Urgent asks for every core, since the process has nothing else to do until this is compiled.
+	Urgent bool
+
 	// Folder, if set, may keep compiled code between runs. An engine makes a folder of its own in it.
 	Folder string
 }

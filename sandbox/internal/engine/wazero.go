@@ -27,9 +27,6 @@ var (
 // never forgets one. A runtime that is set aside goes with its last module.
 const compilesPerRuntime = 256
 
-// leastShared is the size of a module from which several cores compile it.
-const leastShared = 2 << 20
-
 type wazeroConfig func() wazero.RuntimeConfig
 
 func (config wazeroConfig) newCompiler() Compiler {
@@ -54,7 +51,7 @@ func (config wazeroConfig) newCompiler() Compiler {
 	return func(m Module) (_ Code, err error) {
 		defer recoverInto(&err) // the compiler panics on code that it cannot handle
 		ctx := context.Background()
-		if len(m.Wasm) >= leastShared {
+		if m.Urgent {
 			ctx = experimental.WithCompilationWorkers(ctx, goruntime.GOMAXPROCS(0))
 		}
 		runtime, err := next(m.Folder)
