@@ -15,6 +15,7 @@ import (
 type base struct {
 	text   []byte
 	digest func() string
+	// loaded is the guest's state once it has read the text.
 	loaded lazy[sandbox.State]
 	// reported is the state as the guest itself writes it.
 	reported lazy[[]byte]

@@ -33,6 +33,7 @@ import (
 // bundle needs.
 type Options struct {
 	Engine sandbox.Engine
+	// Limits overrides what the bundle asks for, in the fields that are set.
 	Limits trace.Limits
 	// Ceiling lowers the most that a bundle or a trace may ask for, in the fields that are set.
 	Ceiling trace.Limits
@@ -54,10 +55,12 @@ type Tool struct {
 
 // An Environment is a bundle that is ready to play. It is safe for concurrent use.
 type Environment struct {
+	// id is the SHA-256 of the bundle's file.
 	id       string
 	manifest bundle.Manifest
 	options  Options
-	limits   trace.Limits
+	// limits are those in force, from the options, the bundle and the defaults. Traces record them.
+	limits trace.Limits
 	// versions is the lowest that the bundle's modules need.
 	versions sandbox.Versions
 	guest    *abi.Guest

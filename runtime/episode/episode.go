@@ -16,17 +16,22 @@ type Episode struct {
 	env     *Environment
 	opening *opening
 	// seed drew or chose the task, if one did.
-	seed   *uint64
-	state  sandbox.State
+	seed *uint64
+	// state is the guest's after the last call that was kept. It is immutable, so forks share it.
+	state sandbox.State
+	// scorer has seen every accepted move. Each fork has its own.
 	scorer scorer
-	user   User
-	steps  record
+	// user plays the task's brief. It is nil until [Episode.SetUser], and no snapshot holds it.
+	user User
+	// steps has no results while the episode is shed.
+	steps record
 	// calls counts the steps, turns those that the user answered, and faults those in which the guest failed.
 	calls, turns, faults int
 	// size is the bytes that the steps' text adds to a trace, and asked those of it that a shed episode keeps.
 	size, asked int
 	// chain is the hash of the steps so far.
-	chain    link
+	chain link
+	// practice marks a fork that ends with no reward.
 	practice bool
 	// end is empty while the episode is open, and cause says why it was cut off.
 	end   trace.End

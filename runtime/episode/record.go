@@ -46,7 +46,8 @@ type callForm struct {
 	tool, spelling string
 	oversize       bool
 	user           trace.UserTurn
-	answer         string
+	// answer is the user's words as JSON. It is empty, and user is unset, unless a user answered.
+	answer string
 }
 
 func (n *noted) add(next *recorded) record {

@@ -17,12 +17,14 @@ const SnapshotFormat = 2
 // A snapshot holds the referee as its task and moves, so no stored utility is believed.
 // Size cannot be derived from the steps, since writing them drops a result's white space.
 type snapshot struct {
-	Format int               `json:"snapshot"`
-	Trace  json.RawMessage   `json:"trace"`
-	Moves  []mechanisms.Move `json:"moves"`
-	Size   int               `json:"size"`
-	Chain  []byte            `json:"chain"`
-	Image  []byte            `json:"image"`
+	Format int `json:"snapshot"`
+	// Trace is that of the steps so far, and Moves those that the referee has accepted.
+	Trace json.RawMessage   `json:"trace"`
+	Moves []mechanisms.Move `json:"moves"`
+	Size  int               `json:"size"`
+	// Chain is the digest's latest link, and Image the guest's state, less what its base holds.
+	Chain []byte `json:"chain"`
+	Image []byte `json:"image"`
 }
 
 // Snapshot returns the episode as bytes that [Environment.Restore] takes in any

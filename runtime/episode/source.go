@@ -44,6 +44,7 @@ type Setup struct {
 	Seed *uint64
 	// Task is played instead, if it is set. It must have the bundle's family and rules.
 	Task *mechanisms.Task
+	// View is how a family's task is presented. Empty is the hidden view.
 	View mechanisms.View
 	// State is the JSON that a plain tool bundle starts from, if not its own.
 	State json.RawMessage
@@ -73,7 +74,8 @@ type opening struct {
 	scorer scorer
 	// state is the guest's after its start, and under is the base that it lies on, if any.
 	state, under sandbox.State
-	chain        link
+	// chain is the digest's first link.
+	chain link
 	// user is the listed task's brief or script, if it has one.
 	user *taskset.User
 	// offer, unless it is nil, says which of the guest's tools are shown.

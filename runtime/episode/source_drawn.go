@@ -23,10 +23,11 @@ const informedNote = "\n\nThis episode differs from what is said above, and in t
 
 // drawn is the source of a family's tasks: the pinned one, or that of a seed.
 type drawn struct {
-	env      *Environment
-	family   *mechanisms.Family
-	guest    executor
-	pinned   func() (*mechanisms.Task, error)
+	env    *Environment
+	family *mechanisms.Family
+	guest  executor
+	pinned func() (*mechanisms.Task, error)
+	// seeded and decoded remember solved tasks, by their seeds and by their stored text.
 	seeded   memo[uint64, *mechanisms.Task]
 	decoded  memo[string, *mechanisms.Task]
 	openings memo[taskInView, *opening]

@@ -13,6 +13,7 @@ import (
 
 // A collection gathers episodes for the page, in the order of their files.
 type collection struct {
+	// An episode's number, in the concordances and on the page, is its place in entries.
 	entries []entry
 	parts   []*part
 	byKey   map[partKey]*part
@@ -20,8 +21,9 @@ type collection struct {
 	// toolPlaces finds a list of tools on the shelf by its hash.
 	toolPlaces map[[sha256.Size]byte]int
 	// ids counts the episodes with each id, and baselines holds the ids of baselines under each condition.
-	ids                  map[string]int
-	baselines            map[[2]string]bool
+	ids       map[string]int
+	baselines map[[2]string]bool
+	// words, tools and errors find the episodes that hold a term, for the page's search.
 	words, tools, errors concordance
 	// unbundled and troubled count the episodes whose bundle is missing and of no use, and trouble says why for the first.
 	unbundled, troubled int

@@ -44,6 +44,7 @@ type row struct {
 	// Summary is of the episodes that have a reward, and nil if none has.
 	*stats.Summary
 	stats.Troubles
+	// Played counts episodes, with a reward or not, and Shards the files of a player's whole row.
 	Played, Shards int
 	Endings        []tally
 	Spread         [bins]bin
@@ -63,7 +64,8 @@ type bin struct {
 }
 
 type pass struct {
-	K         int
+	K int
+	// Some is pass@K, and All is pass^K.
 	Some, All float64
 }
 

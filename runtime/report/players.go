@@ -67,10 +67,12 @@ type player struct {
 	Condition string `json:"condition"`
 	Baseline  bool   `json:"baseline"`
 	role      role
-	number    int
-	paths     []string
-	samples   []stats.Sample
-	tasks     map[string]bool
+	// number is its place among the players, by which the page's list names it.
+	number int
+	// paths has the file of each of its parts, and tasks the Task of each of its samples.
+	paths   []string
+	samples []stats.Sample
+	tasks   map[string]bool
 }
 
 // playersOf joins the parts of a role that share no task, as the shards of a run do. A trace does not hold a

@@ -28,12 +28,14 @@ func WriteBy(ctx context.Context, reward trace.Reward, w io.Writer, paths []stri
 
 // Options says how a page is made.
 type Options struct {
+	// Reward is the one that the page shows and sorts by.
 	Reward trace.Reward
 	// Bundles, if set, is a bundle or a folder of them. An episode's own bundle gives its instruction,
 	// its tools and the best play as tool calls. It is looked for here, and then in the folders
 	// among the paths. Sandbox says how bundles are loaded.
-	Bundles  string
-	Sandbox  episode.Options
+	Bundles string
+	Sandbox episode.Options
+	// Progress, if set, is told how many episodes have been read.
 	Progress func(done int)
 	// Fetch, if set, returns the path of the bundles of a trace's source. It is called once for each
 	// source whose bundle is nowhere else.

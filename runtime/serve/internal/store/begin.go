@@ -46,7 +46,9 @@ type labels struct {
 
 // A request is a start, fork or restore that came with an ID.
 type request struct {
-	asked    uint64
+	// asked is the fingerprint of what it asks, which a repeat must match.
+	asked uint64
+	// answered is closed once episode and err are set.
 	answered chan struct{}
 	episode  *Episode
 	err      error

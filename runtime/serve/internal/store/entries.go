@@ -46,8 +46,9 @@ type header struct {
 	View mechanisms.View `json:"view"`
 	Task string          `json:"task,omitempty"`
 	// Env is its family, or else its bundle's name.
-	Env        string `json:"env"`
-	FirstCalls int    `json:"first_calls,omitempty"`
+	Env string `json:"env"`
+	// FirstCalls is the number of calls that a fork or a restored episode began with.
+	FirstCalls int `json:"first_calls,omitempty"`
 	// Request is the ID of the request that began it, which need not be UTF-8, and Asked what that asked for.
 	Request []byte    `json:"request,omitempty"`
 	Asked   uint64    `json:"asked,omitempty"`

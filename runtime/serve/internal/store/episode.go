@@ -26,7 +26,8 @@ type Episode struct {
 	header
 	store *Store
 	meter *meter
-	idle  idle.Timer
+	// idle expires the episode once it has gone unused for the store's Idle.
+	idle idle.Timer
 	// group takes the reward, if the task is from a mix. It is nil once the episode has ended.
 	group *curriculum.Group
 	// past is nil while the episode is asleep, and once it has been freed.
@@ -57,7 +58,8 @@ type past struct {
 	env         *episode.Environment
 	instruction string
 	replies     replies
-	trace       *trace.Trace
+	// trace is nil until the episode has ended.
+	trace *trace.Trace
 	// shown is nil unless a listed task shows only some of its bundle's tools. It needs no lock.
 	shown atomic.Pointer[[]episode.Tool]
 }
@@ -84,6 +86,7 @@ func replyTo(step *trace.Step) Reply {
 
 // A Reply holds all of a step that an agent may see, and so nothing of its move or fault.
 type Reply struct {
+	// A reply has a Result or an Error, which is for the model to read.
 	Result json.RawMessage
 	Error  string
 	// Spoken marks the user's answer, which is the Result.

@@ -7,7 +7,8 @@ type history struct {
 
 	episodes []*Episode // oldest first
 	// bare is how many of the oldest are known to have no past.
-	bare            int
+	bare int
+	// outcomes is the sum of the episodes' weights, and bytes that of the pasts that are kept.
 	outcomes, bytes int
 }
 

@@ -40,11 +40,15 @@ type Config struct {
 	Episodes int
 	// Memory bounds the bytes of the whole server.
 	Memory int64
-	Idle   time.Duration
-	User   episode.User
+	// Idle is how long an open episode may go unused before it is cut off.
+	Idle time.Duration
+	// User, if set, plays the user of each task that has a brief.
+	User episode.User
 	// Reward is what outcomes pay. Traces keep the clipped one.
-	Reward      trace.Reward
-	Traces      string
+	Reward trace.Reward
+	// Traces, if set, is the file to which each episode is appended as it ends.
+	Traces string
+	// SnapshotKey seals snapshots. With none, they last as long as the store or its journal.
 	SnapshotKey string
 	// Token is the server's own, on which those of episodes depend.
 	Token string
@@ -61,16 +65,19 @@ type Store struct {
 	Config
 	// guests is the context that guests run in. It is not a request's, since a call
 	// that stops after its move would spoil an episode whose client is about to retry.
-	guests   context.Context
-	shelf    *shelf.Shelf
+	guests context.Context
+	shelf  *shelf.Shelf
+	// recorder is nil with no trace file, and keeper with no journal.
 	recorder *recorder
 	keeper   *keeper
+	// sealer encrypts snapshots, and tokenKey signs the tokens of episodes.
 	sealer   cipher.AEAD
 	tokenKey []byte
 	metrics  *metrics
 	ledger   ledger
 	// awake counts the open episodes that are in memory.
-	awake            atomic.Int64
+	awake atomic.Int64
+	// A store that is draining refuses starts, and one that is closed refuses all work.
 	draining, closed atomic.Bool
 	upkeep           sync.WaitGroup
 	// expiring has a place for each episode that may be expiring at once.
@@ -83,11 +90,14 @@ type Store struct {
 	closing context.Context
 	close   context.CancelFunc
 
-	mu       sync.RWMutex // taken after any episode's
+	mu sync.RWMutex // taken after any episode's
+	// episodes holds, by ID, the open ones and the ended ones that the history still has.
 	episodes map[string]*Episode
+	// requests holds starts, forks and restores by request ID, for as long as their episodes.
 	requests map[string]*request
-	open     int
-	ended    history
+	// open counts the places that are taken, against the limit of Episodes.
+	open  int
+	ended history
 	// played counts the episodes by their bundles' names and IDs.
 	played map[string]int
 }
