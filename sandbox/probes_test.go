@@ -1,9 +1,12 @@
 package sandbox
 
 import (
+	"bytes"
 	"testing"
 
 	"github.com/orrery/orrery/internal/wasm"
+	"github.com/orrery/orrery/sandbox/internal/decode"
+	"github.com/orrery/orrery/sandbox/internal/meter"
 )
 
 // Each guest makes a near access and then a far one, where a probe for the far one would be wrong
@@ -42,6 +45,20 @@ func TestProbesChangeNoOutcome(t *testing.T) {
 			// Only the loop has a test after the function's entry.
 			if tested := got.Fuel > 2; got.Trap != c.trap || c.trap != "" && tested != (name == "a loop's test") {
 				t.Errorf("%s, in %d pages: %s", name, pages, outcome(got))
+			}
+		}
+	}
+}
+
+// Tuning makes these loads a byte shorter. If that got the module in, it would be refused once its memory had grown.
+func TestTuningLetsInNoLongerCode(t *testing.T) {
+	loads := bytes.Repeat(code(i32(8192), wasm.I32Load, 0, 0, wasm.Drop), 20_000)
+	for remainders, fits := range map[int]bool{32_800: true, 33_200: false} {
+		module := newGuest(loads, get(0), bytes.Repeat(code(get(0), wasm.I32RemS), remainders), wasm.Drop).Encode()
+		source := must(decode.Decode(module))
+		for _, tracking := range []meter.Tracking{meter.Masked, meter.Mapped} {
+			if _, err := meter.Rewrite(source, meter.Plan{Services: make([]uint32, len(source.Imports)), Tracking: tracking}); (err == nil) != fits {
+				t.Errorf("with %d remainders and tracking %d: %v", remainders, tracking, err)
 			}
 		}
 	}

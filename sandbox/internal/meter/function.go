@@ -26,6 +26,7 @@ type function struct {
 	addresses []address // by position
 	uses      []use     // by the guest's local
 	probed    event     // when the least memory was last probed
+	spared    int       // the most bytes by which tuning has made the code shorter
 }
 
 type label struct {
@@ -41,7 +42,7 @@ func (f *function) rewrite(code *decode.Func) []byte {
 	t := f.source.Types[code.Type]
 	f.code, f.params, f.bytes, f.scratch = code, uint32(len(t.Params)), f.bytes[:0], f.scratch[:0]
 	f.labels = append(f.labels[:0], label{op: wasm.Block, fixed: true, start: -1, loop: -1})
-	f.owed, f.reached = 0, true
+	f.owed, f.reached, f.spared = 0, true, 0
 	f.study()
 
 	depth, debt := f.params, f.params+1
@@ -155,6 +156,7 @@ func (f *function) instruction(at int, in *decode.Instr) {
 		f.handOver().call(funcGrow)
 	case op == wasm.I32Const && f.addresses[at].fixed:
 		f.zero(at)
+		f.spared += 4 // a constant has up to 6 bytes, and local.get at least 2
 	case op >= wasm.I32Const && op <= wasm.F64Const:
 		f.constant(wasm.I32-(op-wasm.I32Const), uint64(in.Value))
 	case op == wasm.Misc:

@@ -185,13 +185,14 @@ func (w *rewriter) rewriteAll() error {
 		Results: []wasm.Type{wasm.I64, wasm.I64},
 	})
 	w.addHelpers()
-	f := &function{rewriter: w}
+	f, spared := &function{rewriter: w}, 0
 	for code := range w.source.Code() {
 		body := f.rewrite(code)
-		if len(body) > maxBody {
+		// Tuned code must not fit where plain code would not.
+		if spared += f.spared; len(body)+f.spared > maxBody {
 			return fmt.Errorf("a function exceeds the limit of %d bytes once it is metered", maxBody)
 		}
-		if len(w.code.bytes)+len(body) > maxCode {
+		if len(w.code.bytes)+len(body)+spared > maxCode {
 			return fmt.Errorf("the code exceeds the limit of %d bytes once it is metered", maxCode)
 		}
 		w.addFunc(w.callType(code.Type), body)
