@@ -33,6 +33,8 @@ const (
 	defaultSleep    = time.Minute
 	// leastJournal has room for the ended episodes, the groups of mixes, and an episode of the largest size.
 	leastJournal = 256 << 20
+	// mostUnread bounds the replies that wait for a stream's client, as those of a batch are bounded.
+	mostUnread = 64 << 20
 	// leastMemory has room for one call of a guest with the default limits.
 	leastMemory = 256 << 20
 
@@ -151,7 +153,7 @@ func serve(ctx, guests context.Context, o Options) error {
 	}
 	connections, hangUp := context.WithCancel(context.WithoutCancel(ctx))
 	defer hangUp()
-	streams := &wire.Streams{Body: o.MaxBody, Idle: o.Idle, Linger: lastReplies, Crew: &wire.Crew{Log: o.Log}}
+	streams := &wire.Streams{Body: o.MaxBody, Idle: o.Idle, Unread: min(o.MaxMemory/32, mostUnread), Linger: lastReplies, Crew: &wire.Crew{Log: o.Log}}
 	handler, err := routes(connections, s, &o, streams)
 	if err != nil {
 		return errors.Join(err, s.Close())

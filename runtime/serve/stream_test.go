@@ -139,3 +139,18 @@ func TestAStreamGoesOnPastASlowCallAndAnswersItAtAStop(t *testing.T) {
 func TestAnIdleStreamIsClosed(t *testing.T) {
 	newFixture(t, Options{Idle: 50 * time.Millisecond}).stream().ends()
 }
+
+func TestAStreamWhoseRepliesPileUpIsClosed(t *testing.T) {
+	f := newFixture(t, Options{MaxMemory: leastMemory})
+	s, path := f.stream(), f.start(nil)
+	// A retry costs the episode nothing, so only the stream can bound these.
+	retry := "tag POST " + path + "/call " + text(object{"tool": "echo", "arguments": object{"text": strings.Repeat("x", 15_000)}, "request_id": "a"}) + "\n"
+	stuck := time.AfterFunc(20*time.Second, func() { _ = s.Close() })
+	for err := error(nil); err == nil; {
+		_, err = io.WriteString(s, retry)
+	}
+	if !stuck.Stop() {
+		t.Error("the server kept every reply for a client that reads none")
+	}
+	has(t, f.ok("GET "+path, nil), "calls", "1")
+}

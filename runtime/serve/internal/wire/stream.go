@@ -31,6 +31,8 @@ const (
 type Streams struct {
 	Body int64
 	Idle time.Duration
+	// Unread is the bytes of replies that may wait for one client. Past it, the stream is closed.
+	Unread int64
 	// Linger is how long a closing stream waits for its last replies to be read.
 	Linger time.Duration
 	Crew   *Crew
@@ -171,8 +173,12 @@ func (s *stream) try(out []byte, method, path string, body []byte) (reply []byte
 func (s *stream) send(tag []byte, status int, body []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.unsent = strconv.AppendInt(append(append(s.unsent, tag...), ' '), int64(status), 10)
-	s.unsent = append(append(append(s.unsent, ' '), body...), '\n')
+	if int64(len(s.unsent)) > s.Unread {
+		s.conn.stop(0) // to wait for room would only keep the reply elsewhere
+	} else {
+		s.unsent = strconv.AppendInt(append(append(s.unsent, tag...), ' '), int64(status), 10)
+		s.unsent = append(append(append(s.unsent, ' '), body...), '\n')
+	}
 	if s.replies++; s.sending {
 		return
 	}
