@@ -27,6 +27,8 @@ class AsyncStream(asyncio.BufferedProtocol):
         self._gathering = False
         self.ended = False
         self._connecting = self.loop.create_task(self._connect())
+        # A program that cancels all of a loop's tasks may then use the client to clean up.
+        self._connecting.add_done_callback(lambda task: self.end() if task.cancelled() else None)
 
     async def exchange(self, line: bytes) -> Answer | None:
         """Return the answer, or None if the request must go by HTTP. It may have arrived all the same."""

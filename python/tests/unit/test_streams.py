@@ -197,6 +197,21 @@ def test_a_cancelled_task_spoils_no_other(slow, by_http):
     assert not by_http
 
 
+def test_a_stream_whose_connecting_is_cancelled_is_given_up(server):
+    async def main():
+        async with AsyncClient(server, timeout=2, retries=0) as client:
+            start = asyncio.create_task(client.start())
+            [link] = client._transport.links.values()
+            while not link._stream:
+                await asyncio.sleep(0)
+            for task in asyncio.all_tasks() - {asyncio.current_task()}:  # as a signal's handler may
+                task.cancel()
+            await asyncio.wait([start])
+            await (await client.start()).close()
+
+    asyncio.run(main())
+
+
 def test_a_stale_stream_costs_no_try(connect, envs, oracle, tmp_path, by_http):
     trace = oracle[0]
     with mortal(envs, journal=tmp_path) as server:
