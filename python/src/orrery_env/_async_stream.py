@@ -123,6 +123,9 @@ class AsyncStream(asyncio.BufferedProtocol):
                 self._write()
         except ValueError:
             self.connection_lost(None)
+        except BaseException:
+            self.end()  # Ctrl-C has lost what was read, and the loop may be run again
+            raise
 
     def connection_lost(self, exc: Exception | None) -> None:
         if not self.ended:

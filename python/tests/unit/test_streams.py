@@ -212,6 +212,23 @@ def test_a_stream_whose_connecting_is_cancelled_is_given_up(server):
     asyncio.run(main())
 
 
+def test_ctrl_c_in_an_event_loop_loses_no_answer(server, monkeypatch):
+    def interrupt(*_):
+        monkeypatch.undo()
+        raise KeyboardInterrupt
+
+    with contextlib.closing(asyncio.new_event_loop()) as loop:
+        client = AsyncClient(server, timeout=2, retries=0)
+        episode = loop.run_until_complete(client.start())
+        monkeypatch.setattr(_lines.Reader, "replies", interrupt)
+        call = loop.create_task(episode.call("absent"))
+        with pytest.raises(KeyboardInterrupt):
+            loop.run_until_complete(call)
+        assert loop.run_until_complete(call).error
+        assert loop.run_until_complete(episode.outcome()).calls == 1
+        loop.run_until_complete(client.close())
+
+
 def test_a_stale_stream_costs_no_try(connect, envs, oracle, tmp_path, by_http):
     trace = oracle[0]
     with mortal(envs, journal=tmp_path) as server:
