@@ -28,7 +28,8 @@ class Link:
     def __init__(self, server: Remote) -> None:
         self._server = server
         self._stream: Stream | None = None
-        self._opening = threading.Lock()
+        # A finalizer or a signal's handler may make a call while its own thread holds this.
+        self._opening = threading.RLock()
         self._begin()
         _links.add(self)
 
@@ -56,7 +57,7 @@ class Link:
     def disown(self) -> None:
         if self._stream:
             self._stream.disown()
-        self._stream, self._opening, self._inherited = None, threading.Lock(), not self._http.is_closed
+        self._stream, self._opening, self._inherited = None, threading.RLock(), not self._http.is_closed
 
     def _own_http(self) -> httpx.Client:
         with self._opening:
@@ -70,8 +71,9 @@ class Link:
         if self._own_http().is_closed or not self._route.is_open():
             return None
         with self._opening:
+            unused = Stream(self._route)  # before the test, since a finalizer may open one meanwhile
             if not self._stream or self._stream.ended:
-                self._stream = Stream(self._route)
+                self._stream = unused
             return self._stream
 
 

@@ -19,7 +19,7 @@ import pytest
 
 import scripted
 from fleets import kill, mortal
-from orrery_env import AsyncClient, Client, LocalServer, OrreryError, _lines, _plans
+from orrery_env import AsyncClient, Client, LocalServer, OrreryError, _lines, _links, _plans
 from support import calls
 
 
@@ -227,6 +227,21 @@ def test_ctrl_c_in_an_event_loop_loses_no_answer(server, monkeypatch):
         assert loop.run_until_complete(call).error
         assert loop.run_until_complete(episode.outcome()).calls == 1
         loop.run_until_complete(client.close())
+
+
+def test_a_finalizer_may_make_a_call_while_a_stream_opens(server, monkeypatch):
+    def finalizer(*arguments):
+        monkeypatch.undo()
+        # Waiting for it would never end, so the test looks first.
+        assert link._opening.acquire(False)
+        link._opening.release()
+        client.start().close()
+        return _links.Stream(*arguments)
+
+    with Client(server, retries=0) as client:
+        [link] = client._transport.links.values()
+        monkeypatch.setattr(_links, "Stream", finalizer)
+        client.start().close()
 
 
 def test_a_stale_stream_costs_no_try(connect, envs, oracle, tmp_path, by_http):
