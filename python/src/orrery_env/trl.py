@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from ._client import Client, Episode
-from ._types import Bundle, OrreryError, Outcome, Tool, View
+from ._types import Bundle, OrreryError, Outcome, Pick, Tool, View
 
 __all__ = ["Environment", "environment_factory", "outcome", "reward", "row", "with_curriculum"]
 
@@ -127,14 +127,20 @@ def with_curriculum(trainer: type[Any], client: Client) -> type[Any]:
 
     class CurriculumTrainer(trainer):  # type: ignore[misc]
         # TRL needs a row's bundle before `reset`. A dataset is read ahead, so it would pick a step too early.
-        def _generate_and_score_completions(self, inputs: list[dict[str, Any]]) -> Any:
-            return super()._generate_and_score_completions(_picked(client, inputs, self.state.global_step))
+        def get_batch_samples(self, *given: Any, **named: Any) -> Any:
+            batches, items = super().get_batch_samples(*given, **named)
+            # TRL repeats a step's rows in each of its batches.
+            pick = functools.cache(client.pick)
+            return [_picked(pick, rows, self.state.global_step) for rows in batches], items
+
+        def prediction_step(self, model: Any, inputs: list[dict[str, Any]], *given: Any, **named: Any) -> Any:
+            rows = _picked(functools.cache(client.pick), inputs, self.state.global_step)
+            return super().prediction_step(model, rows, *given, **named)
 
     return CurriculumTrainer
 
 
-def _picked(client: Client, rows: Iterable[dict[str, Any]], step: int) -> list[dict[str, Any]]:
-    pick = functools.cache(client.pick)
+def _picked(pick: Callable[..., Pick], rows: Iterable[dict[str, Any]], step: int) -> list[dict[str, Any]]:
     picked = []
     for given in rows:
         added: dict[str, Any] = {_PICKED: None}

@@ -95,6 +95,36 @@ def test_a_mix_trains_on_the_servers_picks(suite: Path, caller: Path, tmp_path: 
     assert len({(trace["group"], trace["name"], trace["seed"]) for trace in picked}) == 4
 
 
+def test_a_run_resumes_with_its_curriculum(suite, caller, tmp_path, caplog):
+    options = {"suite": suite, "model_name_or_path": caller, "mix": ".", "curriculum": "mine", **CPU, **SHORT}
+    options |= {"max_steps": 3, "prompts": 2, "num_generations": 2, "eval_bundles": 0, "save_steps": 1}
+    options |= {"reward": "score", "max_tool_calling_iterations": 3}
+
+    def run(name, **more):
+        """Return the last step's tasks, and the curriculum after it."""
+        out = tmp_path / name
+        grpo.main([f"--{key}={value}" for key, value in (options | more | {"output_dir": out}).items()])
+        tasks = {(t["group"], t["name"], t["seed"]) for t in read_lines(out / "traces-0.jsonl")}
+        [state] = json.loads((out / "checkpoint-3/curriculum.json").read_text())
+        return {task for task in tasks if task[0].startswith("2/")}, state
+
+    def groups(state):
+        return sum(level["groups"] for level in state["levels"].values())
+
+    tasks, state = run("whole")
+    assert len(tasks) == 2 and groups(state) == 6
+    checkpoint = tmp_path / "whole/checkpoint-2"
+    assert run("resumed", resume_from_checkpoint=checkpoint) == (tasks, state)
+    assert len(read_lines(tmp_path / "resumed/traces-0.jsonl")) == 4
+
+    (checkpoint / "curriculum.json").write_text("{}")
+    with pytest.raises(ValueError, match="not a list of a curriculum's states"):
+        run("damaged", resume_from_checkpoint=checkpoint)
+    (checkpoint / "curriculum.json").unlink()
+    assert groups(run("older", resume_from_checkpoint=checkpoint)[1]) == 2
+    assert "the curriculum is not restored" in caplog.text
+
+
 def test_exported_rows_train_and_an_outage_is_masked(envs, lossy, caller, losses, tmp_path):
     orrery("export", envs, "--format", "trl", "--tasks", 1, "--out", tmp_path / "rows.jsonl")
     rows = load_dataset("json", data_files=str(tmp_path / "rows.jsonl"), split="train", cache_dir=tmp_path)

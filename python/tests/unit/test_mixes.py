@@ -79,7 +79,18 @@ class Trainer:
             solutions,
         )
 
-    def _generate_and_score_completions(self, inputs: list[dict[str, Any]]) -> list[tuple[str, float | None]]:
+    def get_batch_samples(self, batches, count):
+        return [next(batches) for _ in range(count)], None
+
+    def step(self, rows):
+        [first, again], _ = self.get_batch_samples(iter([rows, rows]), 2)
+        assert first == again
+        return self._play(first)
+
+    def prediction_step(self, model, inputs, prediction_loss_only):
+        return self._play(inputs)
+
+    def _play(self, inputs: list[dict[str, Any]]) -> list[tuple[str, float | None]]:
         environments = [self.factories[given["environment"]]() for given in inputs]
         for environment, given in zip(environments, inputs, strict=True):
             assert environment.reset(**{key: value for key, value in given.items() if key != "environment"})
@@ -95,7 +106,7 @@ def test_trl_moves_to_the_tasks_whose_rewards_differ(desk_client: Client, soluti
     solved = {task.id: solutions[task.id] for task in desk_client.tasks(split="train")[::4]}
     trainer = with_curriculum(Trainer, desk_client)(desk_client, solved)
     batch = [given for given in trl_rows({"desk": 1}, 8, curriculum="trl") for _ in range(2)]
-    steps = [trainer._generate_and_score_completions(batch) for _ in range(10)]
+    steps = [trainer.step(batch) for _ in range(10)]
     assert all([task for task, _ in step[::2]] == [task for task, _ in step[1::2]] for step in steps)
     assert sum(earned for step in steps[-4:] for _, earned in step) > 4 * 8 / 2
     [level] = desk_client.curriculum("trl")["levels"].values()
@@ -103,8 +114,10 @@ def test_trl_moves_to_the_tasks_whose_rewards_differ(desk_client: Client, soluti
     # A row that names its task, as in evaluation, is played as ever and teaches the curriculum nothing.
     task = min(solved)
     named = [row(desk_client.bundles()[0], task=task)] * 2
-    assert trainer._generate_and_score_completions(named) == [(task, 1), (task, 0)]
+    assert trainer.prediction_step(None, named, True) == [(task, 1), (task, 0)]
     assert desk_client.curriculum("trl")["levels"] == {"desk": level}
+    [(first, _), (second, _)] = trainer.prediction_step(None, batch[:2], True)
+    assert first == second is not None
 
 
 def test_verls_samples_share_a_task_by_their_uid(client: Client, server: LocalServer, name: str) -> None:

@@ -7,11 +7,11 @@ Every option of TRL's GRPOConfig and ModelConfig is taken too.
 
 import json
 import os
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from accelerate.utils import gather_object
 from datasets import Dataset
@@ -21,6 +21,7 @@ from .. import Client, LocalServer
 from .._addresses import names_servers
 from ..mixes import trl_rows
 from ..trl import _factories, _picked, _readable, reward, row, with_curriculum
+from ._checkpoints import KeepCurriculum
 from ._evaluation import Play, spread, summarise
 from ._schedule import Pick, schedule, selected, splits, training_mix
 
@@ -94,7 +95,7 @@ class Run:
         if config.mix:
             mix = config.mix if config.selection else training_mix(config.mix, bundles)
             rows = trl_rows(mix, config.max_steps * config.prompts, seed=config.seed, curriculum=config.curriculum)
-            _picked(client, rows[:1], 0)  # a bad mix fails before the model is loaded
+            _picked(client.pick, rows[:1], 0)  # a bad mix fails before the model is loaded
         else:
             tasks = schedule(train, config.max_steps, config.prompts, config.seed, config.grow)
             train, rows = [pick for pick, _ in tasks], [row(pick.bundle, seed, task=pick.task) for pick, seed in tasks]
@@ -111,10 +112,14 @@ class Run:
             reward_funcs=self.orrery,
             **trainer_options,
         )
+        if config.mix:
+            self.trainer.add_callback(KeepCurriculum(client, config))
 
     def orrery(self, **batch: Any) -> list[float | None]:
         """The reward function, which TRL logs under this name."""
         rewards = reward(**batch)
+        if self.trainer.model.training:
+            return rewards
         for env, bundle, task, seed, earned in zip(
             batch["environments"], batch["environment"], batch["task"], batch["seed"], rewards, strict=True
         ):
@@ -137,7 +142,12 @@ class Run:
         return summarise(picks, gather_object(self._plays))
 
 
-def main(argv: Sequence[str] | None = None) -> None:
+_Kind = TypeVar("_Kind", bound=Run)
+
+
+@contextmanager
+def _started(kind: type[_Kind], argv: Sequence[str] | None) -> Iterator[_Kind]:
+    """Make the run that a command line asks for, with its server."""
     config, model = TrlParser((Config, ModelConfig)).parse_args_and_config(argv)
     if not model.model_name_or_path:
         raise SystemExit("give --model_name_or_path")
@@ -156,15 +166,19 @@ def main(argv: Sequence[str] | None = None) -> None:
             names = ("reward", "selection", "user_model", "user_base_url")
             options = {name: getattr(config, name) for name in names}
             source = stack.enter_context(LocalServer(config.suite, traces=traces, **options))
-        run = Run(
-            stack.enter_context(Client(source)), config, model.model_name_or_path, peft_config=get_peft_config(model)
-        )
+        client = stack.enter_context(Client(source))
+        yield kind(client, config, model.model_name_or_path, peft_config=get_peft_config(model))
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    with _started(Run, argv) as run:
+        config = run.trainer.args
         run.trainer.train(resume_from_checkpoint=config.resume_from_checkpoint)
         run.trainer.save_model()
         results = json.dumps(run.evaluate(), indent=2)
         # Closing the server raises if it lost a trace, which must not lose these too.
         if run.trainer.is_world_process_zero():
-            (out / "evaluation.json").write_text(results + "\n")
+            Path(config.output_dir, "evaluation.json").write_text(results + "\n")
             print(results)
 
 
