@@ -1,6 +1,7 @@
 """The protocol of /v1/stream with no I/O in it: one connection that carries many requests at once, a line for each."""
 
 import base64
+import select
 import ssl
 import time
 import urllib.request
@@ -31,7 +32,8 @@ class Route:
         self.tls: ssl.SSLContext | None = None
         if url.scheme == "https":
             self.tls = httpx.create_ssl_context(trust_env=trusting)
-        self._resumes = float("inf") if trusting and _is_proxied(url) else 0.0
+        # A stream waits with poll, which Windows lacks.
+        self._resumes = float("inf") if (trusting and _is_proxied(url)) or not hasattr(select, "poll") else 0.0
 
     def is_open(self) -> bool:
         return time.monotonic() >= self._resumes

@@ -157,4 +157,5 @@ def _forked() -> None:
 
 # A forked child makes connections of its own, once it needs them.
 _links: weakref.WeakSet[Link | AsyncLink] = weakref.WeakSet()
-os.register_at_fork(after_in_child=_forked)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forked)

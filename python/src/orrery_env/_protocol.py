@@ -207,7 +207,8 @@ def _call_ids() -> None:
 
 _calls: "itertools.count[int]"
 _call_ids()
-os.register_at_fork(after_in_child=_call_ids)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_call_ids)
 
 
 def call_members(tool: str, arguments: Any) -> str:
