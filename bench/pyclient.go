@@ -38,11 +38,12 @@ func (r *run) fromPython(ctx context.Context) (rows []row, err error) {
 	for _, m := range []struct {
 		name, question string
 		unit
+		rounds int
 	}{
-		{"a call from Python", "call", seconds}, {"a call from Python, under asyncio", "async-call", seconds},
-		{"calls of 256 Python threads", "threads", perSecond}, {"calls of 256 asyncio tasks", "tasks", perSecond},
+		{"a call from Python", "call", seconds, 7}, {"a call from Python, under asyncio", "async-call", seconds, 7},
+		{"calls of 256 Python threads", "threads", perSecond, r.rounds}, {"calls of 256 asyncio tasks", "tasks", perSecond, r.rounds},
 	} {
-		x, err := inTurn(5, clients[0].sampler(m.question), clients[1].sampler(m.question), clients[2].sampler(m.question))
+		x, err := inTurn(m.rounds, clients[0].sampler(m.question), clients[1].sampler(m.question), clients[2].sampler(m.question))
 		if err != nil {
 			return nil, err
 		}
