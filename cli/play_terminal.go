@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -35,7 +34,12 @@ func (s terminalSeat) help(ep *episode.Episode) {
 	for _, t := range ep.Tools() {
 		printf(s.cmd, "%s\n    %s\n", plainLine(synopsis(t)), plainLine(t.Description))
 	}
-	printf(s.cmd, "\nType a tool and its arguments, as in: tool key=value other=\"two words\"\n"+
+	printf(s.cmd, "\n")
+	s.hint(ep)
+}
+
+func (s terminalSeat) hint(ep *episode.Episode) {
+	printf(s.cmd, "Type a tool and its arguments, as in: tool key=value other=\"two words\"\n"+
 		"? lists the tools, ?tool shows one's arguments, and Ctrl-D quits.\n")
 	if ep.Listens() {
 		printf(s.cmd, "To speak to the user, begin the line with a colon, as in   : Could you confirm?\n")
@@ -54,6 +58,8 @@ func (s terminalSeat) answer(ep *episode.Episode, line string) (bool, error) {
 				printf(s.cmd, "%s\n%s\n", t.Description, indented([]byte(gjson.GetBytes(t.Parameters, "properties").Raw)))
 			}
 		}
+	case asksForHelp(ep, line):
+		s.hint(ep)
 	case err != nil:
 		printf(s.cmd, "%v\n", err)
 	default:
@@ -67,6 +73,13 @@ func (s terminalSeat) answer(ep *episode.Episode, line string) (bool, error) {
 		printf(s.cmd, "> ")
 	}
 	return !ep.Done(), nil
+}
+
+// asksForHelp reports whether a line begins with a word that other prompts know, and that names no tool here.
+func asksForHelp(ep *episode.Episode, line string) bool {
+	word, _, _ := strings.Cut(line, " ")
+	return slices.Contains([]string{"help", "quit", "exit"}, word) &&
+		!slices.ContainsFunc(ep.Tools(), func(t episode.Tool) bool { return t.Name == word })
 }
 
 func (s terminalSeat) show(step trace.Step) {
@@ -98,8 +111,17 @@ func (s terminalSeat) finish(o trace.Outcome) error {
 			rows = append(rows, text)
 		}
 	}
+	if err := printTable(s.cmd, rows); err != nil {
+		return err
+	}
+	// A checker may pay in full for a state that is not the solution's. Its verdict is the score, whatever --reward is.
+	if len(o.Mismatches) == 0 || o.Score != nil && *o.Score >= 1 {
+		return nil
+	}
+	printf(s.cmd, "\nWhere the final state is not the solution's:\n")
+	rows = [][]string{{"path", "this play", "the solution"}}
 	for _, m := range o.Mismatches {
-		rows = append(rows, []string{m.Path, fmt.Sprintf("is %s, and should be %s", cmp.Or(m.Got, "absent"), cmp.Or(m.Want, "absent"))})
+		rows = append(rows, []string{cmp.Or(m.Path, "/"), cmp.Or(m.Got, "absent"), cmp.Or(m.Want, "absent")})
 	}
 	return printTable(s.cmd, rows)
 }

@@ -98,6 +98,14 @@ func stepsOf(recorded []trace.Step, task *mechanisms.Task) []step {
 	return steps
 }
 
+// mismatchesOf gives none for a play that its checker paid in full, since they explain no loss.
+func mismatchesOf(t *trace.Trace) []trace.Mismatch {
+	if t.Score != nil && *t.Score >= 1 {
+		return nil
+	}
+	return t.Mismatches
+}
+
 func show(ctx context.Context, t *trace.Trace, number int, reward trace.Reward, tasks *tasks) (*shown, error) {
 	s := &shown{id: t.ID, habit: habitOf(t), tools: offeredTools(t.Tools)}
 	s.sample, _ = stats.Of(t, reward)
@@ -108,7 +116,7 @@ func show(ctx context.Context, t *trace.Trace, number int, reward trace.Reward, 
 	d := &detail{
 		Number: number, Bundle: t.Bundle, UserModel: t.UserModel, Practice: t.Practice, Tokens: t.Tokens,
 		Utility: t.Utility, Optimum: t.Optimum, Default: t.Default, Losses: lossesOf(s.task.solved, t),
-		Fault: t.Fault, Parts: t.Parts, Reason: t.Reason, Mismatches: t.Mismatches, State: string(t.State), Steps: stepsOf(t.Steps, s.task.solved), Notes: t.Notes,
+		Fault: t.Fault, Parts: t.Parts, Reason: t.Reason, Mismatches: mismatchesOf(t), State: string(t.State), Steps: stepsOf(t.Steps, s.task.solved), Notes: t.Notes,
 	}
 	if t.Seed != nil {
 		d.Seed = fmt.Sprint(*t.Seed)

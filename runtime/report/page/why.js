@@ -27,7 +27,7 @@ function whyOf(play, side) {
     labelled(entry.reward === null ? "The final state could not be read" : "Checking failed, so the reward is 0", "bad", d.fault),
     labelled("The checker's reason", "prose.reason", d.reason),
     d.parts && table("parts", ["Part of the checker's verdict", "#Value"], Object.entries(d.parts).map(([name, value]) => [name, String(value)])),
-    d.mismatches && table("mismatches.cards", ["Where the final state is not the solution's", "It is", "It should be"],
+    d.mismatches && table("mismatches.cards", ["Where the final state is not the solution's", "This play", "The solution"],
       d.mismatches.map((m) => [make("code", marked(m.path || "/")), valueOf("bad", m.got), valueOf("good", m.want)])),
     refused.length > 0 && make("p.refusals", `${whole(refused.length)} of ${counted(d.steps.length, "call")} ${refused.length > 1 ? "were" : "was"} refused: `, stepLinks(refused), "."),
     faulty.length > 0 && make("p", "The tools' code failed in ", stepLinks(faulty), "."),
