@@ -14,7 +14,7 @@ func TestABundleOutlivesItsFamilyFile(t *testing.T) {
 	text := strings.Replace(testenv.Must(catalogue.Lookup("orienteering"))(t).File, "name: orienteering", "name: my_rounds", 1)
 	testenv.Write(t, "mine.family", text)
 	orrery(t, "prompt mine.family", "", 0, "call_at(site)", "which is not Go's", "--family mine.family")
-	orrery(t, "generate --family mine.family --count 1 --out envs", "", 0, "1 bundle admitted")
+	orrery(t, "generate --family mine.family --count 1 --out envs", "", 0, "1 bundle admitted", "run `orrery families check FILE` for my_rounds\n")
 	if err := os.Remove("mine.family"); err != nil {
 		t.Fatal(err)
 	}

@@ -58,6 +58,7 @@ func generateCommand() *cobra.Command {
 		} else {
 			printGenerated(cmd, o.Out, s)
 		}
+		remindToCheck(cmd, s.OwnFiles)
 		if s.Admitted < s.Asked {
 			return errors.Join(err, shortfall(o.Out, s.Admitted, s.Asked, len(s.Rejects), s.Stopped))
 		}
@@ -91,6 +92,17 @@ func printGenerated(cmd *cobra.Command, out string, s setter.Summary) {
 		warn(cmd, fmt.Sprintf("no reader has passed %s from before; verify --reader reads them", count(s.Unread, "bundle")))
 	}
 	printSpending(cmd, s.InputTokens, s.OutputTokens, s.Cost)
+}
+
+func remindToCheck(cmd *cobra.Command, families []string) {
+	if len(families) == 0 {
+		return
+	}
+	which := families[0]
+	if len(families) > 1 {
+		which += fmt.Sprintf(" and %d more", len(families)-1)
+	}
+	cmd.PrintErrf("orrery: note: generate does not test a family's rewards; if you have not yet, run `orrery families check FILE` for %s\n", which)
 }
 
 func shortfall(out string, admitted, asked, rejected int, stopped string) error {

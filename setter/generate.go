@@ -82,6 +82,9 @@ type Summary struct {
 	Unread int `json:"unread,omitempty"`
 	// Barren holds the ids of the passages in which the offline setter found neither goods nor a kind of trade.
 	Barren []string `json:"barren_passages,omitempty"`
+	// OwnFiles names the families that came from files which are not built in. Admission
+	// tests their guests, and not whether their rewards tell good play from bad.
+	OwnFiles []string `json:"-"`
 	// Stopped says why the setter left some for a later run, if it did.
 	Stopped string `json:"stopped,omitempty"`
 	// These total all that a model was ever asked for the folder, rejects included.
@@ -146,7 +149,7 @@ func (r *run) generate(ctx context.Context) (Summary, error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	s := Summary{Asked: len(orders), Resumed: len(finished), Rejects: []Reject{}}
+	s := Summary{Asked: len(orders), Resumed: len(finished), Rejects: []Reject{}, OwnFiles: ownFiles(orders)}
 	if r.LLM == nil {
 		s.Barren = barrenPassages(orders)
 	}

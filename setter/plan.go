@@ -173,6 +173,18 @@ func (o *GenerateOptions) splits() ([]split, error) {
 	return []split{s}, nil
 }
 
+// ownFiles names the families whose files are not those of the built-in families.
+func ownFiles(orders []*order) (names []string) {
+	for _, o := range orders {
+		if f := o.Family; f.File != "" && !slices.Contains(names, f.Name) {
+			if builtIn, err := catalogue.Lookup(f.Name); err != nil || builtIn.File != f.File {
+				names = append(names, f.Name)
+			}
+		}
+	}
+	return names
+}
+
 // A course is what a run asks of one family.
 type course struct {
 	family *mechanisms.Family
