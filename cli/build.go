@@ -1,18 +1,21 @@
 package cli
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/tidwall/gjson"
 
 	"github.com/orrery/orrery/guest/compiler"
 	"github.com/orrery/orrery/internal/files"
 	"github.com/orrery/orrery/internal/taskset"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/bundle"
+	"github.com/orrery/orrery/runtime/trace"
 	"github.com/orrery/orrery/sandbox"
 	"github.com/orrery/orrery/setter"
 )
@@ -104,9 +107,25 @@ func buildCommand() *cobra.Command {
 		if err := files.Write(out, file, force); err != nil {
 			return err
 		}
+		warnOfMixedUsers(cmd, b.Tasks)
 		return printBuilt(cmd, out, b, *asJSON)
 	}
 	return cmd
+}
+
+// warnOfMixedUsers speaks if only some tasks have a user, since the tool that speaks to one is then offered in all.
+func warnOfMixedUsers(cmd *cobra.Command, tasks []byte) {
+	var alone []string
+	all := 0
+	for line := range bytes.Lines(tasks) {
+		if all++; !gjson.GetBytes(line, "user").Exists() {
+			alone = append(alone, gjson.GetBytes(line, "id").Str)
+		}
+	}
+	if len(alone) > 0 && len(alone) < all {
+		warn(cmd, fmt.Sprintf("there is no user in %d of the %d tasks, such as %q; %s is offered there too, and a message ends the episode. "+
+			"Give them a user, say so in their instructions, or build them apart", len(alone), all, alone[0], trace.SayTool))
+	}
 }
 
 // readCode reads a file of Go or of Wasm.

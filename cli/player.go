@@ -2,15 +2,19 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/spf13/cobra"
 
+	"github.com/orrery/orrery/internal/setting"
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/runtime/agent"
+	"github.com/orrery/orrery/runtime/episode"
 	"github.com/orrery/orrery/runtime/rollout"
+	"github.com/orrery/orrery/runtime/trace"
 )
 
 const policies = "oracle, online, thorough, blind, default, random, idle or llm"
@@ -75,7 +79,21 @@ func (p *playerChoice) player() (rollout.Player, error) {
 	case a.Model.Name != "" || a.Rehearse != 0 || a.RehearseAll || a.Memory:
 		return rollout.Player{}, errors.New("--model, --rehearse, --rehearse-all and --memory go with --policy llm")
 	case policy == "":
-		policy = mechanisms.Online
+		return defaultPlayer(), nil
 	}
 	return rollout.Scripted(policy), nil
+}
+
+// defaultPlayer is online, whose refusal of a task set must make sense to someone who never asked for it.
+func defaultPlayer() rollout.Player {
+	p := rollout.Scripted(mechanisms.Online)
+	play := p.Play
+	p.Play = func(ctx context.Context, ep *episode.Episode, seed uint64) (*trace.Trace, error) {
+		t, err := play(ctx, ep, seed)
+		if slices.Contains(setting.Of(err), "policy") {
+			err = errors.New("online, the default policy, cannot play a task set; give --policy oracle, random or idle, or --model NAME")
+		}
+		return t, err
+	}
+	return p
 }

@@ -23,7 +23,7 @@ func inBank(t *testing.T) {
 	testenv.Write(t, "bank.go", source)
 	testenv.Write(t, "state.json", strings.Replace(testbundle.BankState, "100", "100.0", 1))
 	testenv.Write(t, "tasks.jsonl", testbundle.BankTasks)
-	orrery(t, buildBank+"--task-set tasks.jsonl --out bank.orrery", "", 0, "3 of 3 earn reward 1")
+	orrery(t, buildBank+"--task-set tasks.jsonl --out bank.orrery", "", 0, "3 of 3 earn reward 1", `no user in 1 of the 3 tasks, such as "pay"`)
 }
 
 const buildBank = "build bank.go --state state.json "
@@ -88,7 +88,19 @@ func TestBuildNamesFlawedTasksAndDropsThem(t *testing.T) {
 import "github.com/orrery/orrery/guest"
 func init() { guest.Checker(func(e guest.Episode[struct{}, any]) guest.Verdict { return guest.Verdict{Reward: 1, Reason: e.Steps[0].Tool} }) }
 func main() {}`)
-	orrery(t, buildBank+"--task-set tasks.jsonl --checker checker.go --out bad.orrery", "", exitFailed, "gate checker", "an idle play could not be checked", "out of range")
+	orrery(t, buildBank+"--task-set tasks.jsonl --checker checker.go --out bad.orrery", "", exitFailed, "gate checker", "an idle play could not be checked: the checker failed: ", "out of range")
+	testenv.Write(t, "checker.go", strings.Replace(readFile(t, "checker.go"), "return guest.Verdict{Reward: 1, Reason: e.Steps[0].Tool}", `panic("first\nsecond")`, 1))
+	orrery(t, buildBank+"--task-set tasks.jsonl --checker checker.go --out bad.orrery", "", exitFailed, "the checker failed:\n    ", "first\n    second")
+}
+
+func TestBuildWarnsIfOnlySomeTasksHaveAUser(t *testing.T) {
+	const alone, met = `{"id":"a","expect":{"user":"x"}}` + "\n", `{"id":"b","user":["Hi."]}` + "\n"
+	for tasks, want := range map[string]bool{"": false, alone + alone: false, met + met: false, met + alone: true} {
+		cmd, printed := captured(t)
+		if warnOfMixedUsers(cmd, []byte(tasks)); (printed.Len() > 0) != want {
+			t.Errorf("for %s got %q", tasks, printed)
+		}
+	}
 }
 
 func TestEveryCommandTakesATaskSet(t *testing.T) {
@@ -99,7 +111,8 @@ func TestEveryCommandTakesATaskSet(t *testing.T) {
 	orrery(t, "rollout . --policy random --task pay,ask --shard 1/2 --out random.jsonl", "", 0, "1 episode,")
 	orrery(t, "rollout . --policy idle --tasks 2 --out idle.jsonl", "", 0, "2 episodes")
 	orrery(t, "rollout . --task nothing --policy idle --out o.jsonl", "", exitRefused, `no bundle lists a task "nothing"`)
-	orrery(t, "rollout . --out o.jsonl", "", exitRefused, "oracle random idle", "--policy")
+	orrery(t, "rollout . --out o.jsonl", "", exitRefused, "online, the default policy,", "give --policy oracle, random or idle, or --model NAME")
+	orrery(t, "rollout . --policy online --out o.jsonl", "", exitRefused, "oracle random idle", "not by online", "--policy")
 	orrery(t, "rollout . --policy idle --ceiling check-fuel=5 --out o.jsonl", "", exitRefused, "the ceiling is 5")
 	orrery(t, "replay oracle.jsonl --bundles . --engine all", "", 0, "4 episodes")
 	orrery(t, "audit oracle.jsonl", "", 0, "0 of 4")

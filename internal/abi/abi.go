@@ -47,6 +47,9 @@ const ReadAll = "read_all"
 // Loading is what a fault in a base state is During.
 const Loading = "loading its state"
 
+// Checking is what a fault of a checker is During.
+const Checking = "Checker"
+
 // A Fault is a guest's failure: a trap, or an answer that breaks the ABI.
 type Fault struct {
 	// During names the request.

@@ -59,13 +59,13 @@ type Verdict struct {
 
 // Check asks for the verdict on an ended episode. Any other answer is a [*Fault].
 func (c *Checker) Check(ctx context.Context, episode []byte, budget sandbox.Budget) (Verdict, error) {
-	a, err := c.guest.ask(ctx, "Checker", c.guest.first, sandbox.Request{Op: opCheck, Input: episode, Discard: true, Budget: budget}, nil)
+	a, err := c.guest.ask(ctx, Checking, c.guest.first, sandbox.Request{Op: opCheck, Input: episode, Discard: true, Budget: budget}, nil)
 	if err != nil {
 		return Verdict{}, err
 	}
 	v, wrong := readVerdict(gjson.ParseBytes(a.Result))
 	if wrong != "" {
-		return Verdict{}, &Fault{During: "Checker", Cause: wrong}
+		return Verdict{}, &Fault{During: Checking, Cause: wrong}
 	}
 	return v, nil
 }

@@ -16,6 +16,7 @@ import (
 const (
 	mostCallsShown  = 12
 	mostTextShown   = 400
+	mostLinesShown  = 200
 	mostPublicShown = 3000
 	mostListed      = 8
 )

@@ -171,7 +171,25 @@ func stumble(t *taskset.Task, steps []trace.Step) string {
 func (x *examination) check(ep *episode.Episode, play string) (trace.Outcome, error) {
 	outcome, err := ep.Finish(x.ctx)
 	if err == nil && outcome.Fault != "" {
-		err = fail(Checker, "%s could not be checked: %s", play, clip(outcome.Fault, mostTextShown))
+		err = fail(Checker, "%s could not be checked: %s", play, checkingFault(outcome.Fault))
 	}
 	return outcome, err
+}
+
+// checkingFault words an outcome's fault for the checker's author. A trace keeps its own words, which are hashed.
+// A traceback keeps its lines, indented so that none can pass for one of the report's.
+func checkingFault(fault string) string {
+	who := ""
+	if cause, ok := strings.CutPrefix(fault, (&abi.Fault{During: abi.Checking}).Error()); ok {
+		who, fault = "the checker failed:", cause
+	}
+	lines := strings.SplitN(strings.TrimSpace(fault), "\n", mostLinesShown)
+	for i, line := range lines {
+		lines[i] = clip(line, mostTextShown)
+	}
+	const indent = "\n    "
+	if who != "" && len(lines) > 1 {
+		return who + indent + strings.Join(lines, indent)
+	}
+	return strings.TrimSpace(who + " " + strings.Join(lines, indent))
 }
