@@ -85,8 +85,8 @@ func installCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "install " + strings.Join(recipe.Names(), "|") + "|FILE",
 		Short: "Build a language pack from pinned sources, or take a ready file",
-		Long: "Puts a pack in the cache, which is $ORRERY_CACHE if that is set. A build takes some minutes,\n" +
-			"and is skipped if its result is there already.",
+		Long: "Puts a pack in the cache, which is $ORRERY_CACHE if that is set. A build is skipped if its result is there already.\n" +
+			buildTime,
 		Args: takes(1, 1),
 	}
 	sources := cmd.Flags().String("sources", "", "take the source files from this `folder`, and download nothing")
@@ -130,10 +130,17 @@ func installFile(file string) (*pack.Pack, string, error) {
 	return p, path, err
 }
 
-// stages shows a bar for each stage of a build on a terminal, and a line elsewhere.
+const buildTime = "On two cores, building python takes from 2 to 6 minutes, and python-full about twice as long."
+
+// A stage with longStage steps or more also has a line at each quarter of the way.
+const longStage = 40
+
+// stages says how long a build takes as it begins. It then shows a bar for each stage on a terminal, and lines elsewhere.
 func stages(cmd *cobra.Command) recipe.Progress {
+	begin := sync.OnceFunc(func() { cmd.PrintErrln(buildTime) })
+	inLines := !isTerminal(cmd.ErrOrStderr())
 	return func(stage string, steps int) func() {
-		if !isTerminal(cmd.ErrOrStderr()) {
+		if begin(); inLines {
 			cmd.PrintErrln(stage)
 		}
 		show, finish := progress(cmd, stage)
@@ -146,6 +153,8 @@ func stages(cmd *cobra.Command) recipe.Progress {
 			done++
 			if show(done, steps); done == steps {
 				finish()
+			} else if inLines && steps >= longStage && 4*done/steps > 4*(done-1)/steps {
+				cmd.PrintErrf("%s: %d of %d\n", stage, done, steps)
 			}
 		}
 	}

@@ -72,3 +72,19 @@ func TestPythonPackFromAReadyFile(t *testing.T) {
 		t.Errorf("the first pack is %s", first.Digest)
 	}
 }
+
+func TestABuildSaysHowLongItTakesAndHowFarItIs(t *testing.T) {
+	cmd, printed := captured(t)
+	begin := stages(cmd)
+	if printed.Len() > 0 {
+		t.Errorf("with nothing to build it says %s", printed)
+	}
+	begin("unpacking", 1)()
+	step := begin("compiling C", 100)
+	for range 100 {
+		step()
+	}
+	if want := buildTime + "\nunpacking\ncompiling C\ncompiling C: 25 of 100\ncompiling C: 50 of 100\ncompiling C: 75 of 100\n"; printed.String() != want {
+		t.Errorf("got %s", printed)
+	}
+}
