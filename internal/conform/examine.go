@@ -50,10 +50,14 @@ type Failure struct {
 }
 
 func (f Failure) String() string {
-	if len(f.Rules) == 0 {
-		return fmt.Sprintf("%s: %s", f.Check, f.Message)
+	about := f.Check
+	if about == "signal" { // programs know the check by that name, which tells an author nothing
+		about = "rewards"
 	}
-	return fmt.Sprintf("%s, under %s: %s", f.Check, f.Rules, f.Message)
+	if len(f.Rules) == 0 {
+		return fmt.Sprintf("%s: %s", about, f.Message)
+	}
+	return fmt.Sprintf("%s, under %s: %s", about, f.Rules, f.Message)
 }
 
 // Err returns the failures as one error, or nil. It gives the first few that have the same remedy.

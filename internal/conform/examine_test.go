@@ -34,7 +34,8 @@ func TestExamine(t *testing.T) {
 	for _, c := range []struct{ from, to, want string }{
 		{"end: ", "bound: penalty\nend: ", "pruning, under licences=open: seed 0"},
 		{"pick(1, 2, 3, 5, 8, 13, 20)", "10", "multiply all money by a drawn scale"},
-		{"400 * scale", "70 * scale", "online earns nothing"},
+		{"end: ", "tuning: {fees: 1000}\nend: ", "raise a hidden table's `within`"},
+		{"400 * scale", "70 * scale", "rewards, under licences=open: the share of tasks on which online earns nothing"},
 		{"end: ", "tuning: {fees: 10}\nend: ", "raise tuning.fees"},
 		{"chance(75)", "chance(99)", "licences=checked changes the best plan on only"},
 		{"      next_run += 1\n", "      next_run += 1\n  wait: {doc: x, do: pass}\n", "for ever"},

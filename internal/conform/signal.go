@@ -160,7 +160,7 @@ const (
 	mendIdle    = "make quitting at once clearly worse than any sensible play: a larger closing charge, or more to earn"
 	mendLuck    = "raise tuning.mistakes or lower tuning.fees; make planning matter more against luck, with more varied public values; see that a probe can show every hidden value that matters"
 	mendRedrawn = "the default's mistakes are too few or too lucky: raise tuning.mistakes, and offer more decisions whose public values differ"
-	mendBlind   = "let hidden values change the best plan more often, with wider odds or closer estimates; or lower tuning.fees or tuning.mistakes"
+	mendBlind   = "let hidden values change the best plan more often: raise a hidden table's `within` or spread its `factors`, or draw its `estimate` from a narrower range; or lower tuning.fees or tuning.mistakes"
 	mendThrift  = "raise tuning.fees, or the fees that the probes pay"
 	mendSpread  = "multiply all money by a drawn scale, such as pick(1, 2, 3, 5, 8, 13, 20)"
 )

@@ -63,6 +63,9 @@ func (r *reader) expression(e entry) *code {
 		r.errs.add(e.at, "write an expression, or leave the key out", "%s holds no expression", e.key)
 		return c
 	}
+	if r.cutAtComma(e, text) {
+		return c
+	}
 	// Within brackets, an expression may run over several lines.
 	c.starts[0].Column--
 	expr, err := new(syntax.FileOptions).ParseExpr("", "("+text+"\n)", 0)
@@ -79,6 +82,9 @@ func (r *reader) block(e entry) *code {
 	}
 	text := r.scalar(e)
 	c := r.locate(e, text)
+	if r.cutAtComma(e, text) {
+		return c
+	}
 	file, err := new(syntax.FileOptions).Parse("", text, 0)
 	if r.parsed(c, text, err) {
 		c.stmts = file.Stmts

@@ -128,3 +128,16 @@ func TestPrintedRulesReadBackAsTheyWere(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFirstErrorNamesACommaWithinBraces(t *testing.T) {
+	for draw, want := range map[string]string{
+		`uniform(10, 14)`:        `draw is cut short at "uniform(10", since within {} a comma ends a value`,
+		`"uniform(10", is: flag`: "does not parse",
+		`uniform(10`:             "does not parse",
+	} {
+		_, err := familyfile.Read("f", strings.Replace(example(t), "400 * scale", draw, 1))
+		if got, _ := errors.AsType[familyfile.Errors](err); len(got) == 0 || !strings.Contains(got[0].Error(), want) {
+			t.Errorf("%s: got %v, want %q first", draw, err, want)
+		}
+	}
+}

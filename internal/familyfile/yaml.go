@@ -126,6 +126,16 @@ func (r *reader) scalar(e entry) string {
 	return ""
 }
 
+// cutAtComma reports a value that YAML has ended inside its parentheses, as it does in {draw: uniform(1, 9)}.
+func (r *reader) cutAtComma(e entry, text string) bool {
+	t := e.value.GetToken()
+	cut := t.Type == token.StringType && t.NextType() == token.CollectEntryType && strings.Count(text, "(") > strings.Count(text, ")")
+	if cut {
+		r.errs.add(placeOf(t), `quote the whole value, as in {draw: "uniform(1, 9)"}`, "%s is cut short at %q, since within {} a comma ends a value that has no quotes", e.key, text)
+	}
+	return cut
+}
+
 // words returns text for an agent to read, on one line.
 func (r *reader) words(e entry, most int) string {
 	return r.plain(e.at, e.key, r.scalar(e), most)
