@@ -12,7 +12,7 @@ import (
 )
 
 func censusCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "census PATH", Short: "Count what a folder of bundles really scales", Args: takes(1, 1)}
+	cmd := &cobra.Command{Use: "census PATH", Short: "Count the distinct rules, stories and tasks in a folder of bundles", Args: takes(1, 1)}
 	skip := cmd.Flags().Bool("skip-switches", false, "do not test which rule switches change the best plan")
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {

@@ -110,6 +110,7 @@ func TestUnreadableInputIsNamed(t *testing.T) {
 		"generate --out o --corpus cut.jsonl":       "cut.jsonl",
 		"solve routing cut.tsp":                     "cut.tsp: ",
 		"solve routing --size stops=99":             "not 99",
+		"solve a.orrery":                            "a.orrery: solve takes a family",
 		"solve chess":                               "it has inventory",
 		"exec cut.jsonl":                            "cut.jsonl:1",
 	} {
@@ -226,4 +227,9 @@ func TestAShardMustBePartOfARun(t *testing.T) {
 	if err := cmd.Flags().Set("shard", " 2 / 3"); err != nil || part != (rollout.Shard{Index: 2, Count: 3}) {
 		t.Errorf("with spaces, got %v, %v", part, err)
 	}
+}
+
+func TestEvalsHelpGivesBothDefaultsOfTasks(t *testing.T) {
+	orrery(t, "eval --help", "", 0, "(default 0 with a PATH, else 10)\n")
+	orrery(t, "eval shift --help", "", 0, "its pinned one (default 10)\n")
 }

@@ -28,6 +28,10 @@ func evalCommand() *cobra.Command {
 		"Without one, plays five families in the three views, or one of the other studies.\nAn interrupted run goes on from where it stopped."
 	cmd.Example = "  orrery eval desk.orrery --split test --model MODEL --base-url URL --repeat 4 --out runs/desk\n" +
 		"  orrery eval --policy online --out runs/online\n  orrery eval shift --model MODEL --base-url URL --repeat 4 --out runs/shift"
+	// The default depends on the PATH, so the usage gives it, and cobra must not add one.
+	tasks := cmd.Flags().Lookup("tasks")
+	tasks.Usage = fmt.Sprintf("fresh tasks for each bundle, or a sample of a task set; 0 plays the pinned task, or the whole set (default 0 with a PATH, else %s)", tasks.DefValue)
+	tasks.DefValue = "0"
 	cmd.AddCommand(
 		studyCommand("diagnostic --out DIR", diagnostic, cobra.NoArgs, study.Diagnostic),
 		studyCommand("shift --out DIR", "Measure the drop under a shift of interface, dynamics, observation and feedback", cobra.NoArgs, study.Shift),

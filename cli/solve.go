@@ -3,12 +3,14 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/orrery/orrery/mechanisms"
 	"github.com/orrery/orrery/mechanisms/catalogue"
+	"github.com/orrery/orrery/runtime/bundle"
 )
 
 func solveCommand() *cobra.Command {
@@ -25,6 +27,9 @@ func solveCommand() *cobra.Command {
 	settingsFlags(cmd, &size, &rules)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if strings.EqualFold(filepath.Ext(args[0]), bundle.Extension) {
+			return fmt.Errorf("%s: solve takes a family, by its name or its %s file, and not a bundle; `orrery inspect` shows a bundle's family and optimum", args[0], catalogue.Extension)
+		}
 		task, err := chooseTask(args[0], strings.Join(args[1:], ""), seed, size, rules)
 		if err != nil {
 			return err
