@@ -33,7 +33,7 @@ func reportCommand() *cobra.Command {
 		if err := spareTraces(out, args, o.Bundles); err != nil {
 			return err
 		}
-		o.Warn = func(text string) { warn(cmd, text) }
+		o.Warn = func(err error) { warn(cmd, err.Error()+flagsFor(cmd, err)) }
 		var page bytes.Buffer
 		show, finish := progress(cmd, "reading")
 		o.Progress = func(done int) { show(done, -1) }

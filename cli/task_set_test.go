@@ -118,7 +118,7 @@ func TestEveryCommandTakesATaskSet(t *testing.T) {
 	orrery(t, "audit oracle.jsonl", "", 0, "0 of 4")
 	orrery(t, "eval bank.orrery --policy oracle --repeat 2 --out run --json", "", 0, `"pass_at_k":[1,1],"pass_all_k":[1,1],"scripted":{"idle":0,"oracle":1,"random":0}`)
 	orrery(t, "eval compare oracle.jsonl run/scripted/episodes-idle.jsonl", "", 0, "1.000 [1.000, 1.000]")
-	orrery(t, "report oracle.jsonl idle.jsonl --out report.html", "", 0, "--bundles PATH adds")
+	orrery(t, "report oracle.jsonl idle.jsonl --out report.html", "", 0, "best play as tool calls (see --bundles)")
 	orrery(t, "eval bank.orrery --policy idle --out lazy", "", 0, "task set", "unfinished episodes", "3 of 3: quit 3")
 	if said := orrery(t, "report run lazy --out runs.html", "", 0, "runs.html"); strings.Contains(said+readFile(t, "runs.html"), "No bundle was found") {
 		t.Error("an evaluation's folder did not lead to its bundles")

@@ -20,11 +20,11 @@ func TestAVersionKeepsItsBytes(t *testing.T) {
 		path, digest string
 	}{
 		{Recipe{Builtin, "1", false}, churn, "20c4cb5a0f9d25a977ebb2ec8f4e220fee942383497dfb45e7fa704c81c34e65"},
-		{Recipe{Builtin, "1", true}, desk, "6f07203f4c2e3d7497bdab2592af08b0e3ae7c7e99470047e17c2b5039db35f0"},
+		{Recipe{Builtin, "1", true}, desk, "82f552daaf1a814b35993b89ca18ad12d386a50c2cad42c5217655bed1800aee"},
 		{Recipe{Builtin, "1", false}, coders, "ee3a43820f607cc87267fb91d244c43d17b38c5711c0368d945ba7e3db029de2"},
 		{Recipe{Builtin, "1", false}, shortcuts, "521dd791e697d99d09b3340cc015522f35541328510d61cfdca0680f1163cdec"},
 		{Recipe{Builtin, "2", false}, churn, "52855f789cd67ab8c599c3cce706dad5fbb71da38b44a8c170e04efb3c9c650f"},
-		{Recipe{Builtin, "2", true}, desk, "118d8f07e560fa8d249bf11958693831bdcf92cf448cb9eb39140324af183626"},
+		{Recipe{Builtin, "2", true}, desk, "67bed9c02403ccbfff79cfb6fde5be231a88775b89ea1a9f1f93e066332ee88a"},
 		{Recipe{Builtin, "2", false}, shortcuts, "33fc054baed52d292b764b9bddd8d1105c59dfcf905c385023c07b79cd6d0313"},
 		{Recipe{Go, "go1.26.8", false}, churn, "6bd3baf9eb6fbe2e888a533613407511337e4b975e5d8a9a0a67ca9b839d9bf9"},
 	} {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/orrery/orrery/internal/runfolder"
+	"github.com/orrery/orrery/internal/setting"
 	"github.com/orrery/orrery/runtime/internal/stats"
 	"github.com/orrery/orrery/runtime/trace"
 )
@@ -96,14 +97,14 @@ func (c *collection) unique(id string) string {
 	return id
 }
 
-func (c *collection) warnings() (texts []string) {
+func (c *collection) warnings() (all []error) {
 	if c.unbundled > 0 {
-		texts = append(texts, fmt.Sprintf("no bundle was found for %d of %d episodes; --bundles PATH adds their instruction, tools and best play as tool calls", c.unbundled, len(c.entries)))
+		all = append(all, setting.Concerns(fmt.Errorf("no bundle was found for %d of %d episodes, so the page lacks their instruction, tools and best play as tool calls", c.unbundled, len(c.entries)), "bundles"))
 	}
 	if c.troubled > 0 {
-		texts = append(texts, fmt.Sprintf("%d of %d episodes have no best play; the first is %s", c.troubled, len(c.entries), c.trouble))
+		all = append(all, fmt.Errorf("%d of %d episodes have no best play; the first is %s", c.troubled, len(c.entries), c.trouble))
 	}
-	return texts
+	return all
 }
 
 // ending names how an episode ended. A stop reason is also called cut_off, so the host's has its cause beside it.

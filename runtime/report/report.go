@@ -41,7 +41,7 @@ type Options struct {
 	// source whose bundle is nowhere else.
 	Fetch func(source string) (path string, err error)
 	// Warn, if set, is told of bundles that are missing or cannot be played. The page is written without them.
-	Warn func(string)
+	Warn func(error)
 }
 
 // Write is the package's [Write], with these options.
@@ -80,8 +80,8 @@ func (o Options) Write(ctx context.Context, w io.Writer, paths []string) error {
 		}
 	}
 	if o.Warn != nil {
-		for _, text := range c.warnings() {
-			o.Warn(text)
+		for _, warning := range c.warnings() {
+			o.Warn(warning)
 		}
 	}
 	return c.writePage(ctx, w, paths, o.Reward)

@@ -25,7 +25,7 @@ var (
 
 // write returns a page, the names of its players and its warnings.
 func write(t *testing.T, o report.Options, paths ...string) (page, players, warnings string) {
-	o.Warn = func(text string) { warnings += text }
+	o.Warn = func(err error) { warnings += err.Error() }
 	page = readFile(t, fixture{t: t, dir: t.TempDir()}.page("page", o, paths...))
 	for _, cell := range playerCell.FindAllStringSubmatch(strings.Join(totalsTable.FindAllString(page, -1), ""), -1) {
 		players += cell[1] + "; "
@@ -95,7 +95,7 @@ func TestBundlesComeFromATracesSource(t *testing.T) {
 	if _, _, warnings := write(t, down, traces); !strings.Contains(warnings, "8 of 8 episodes have no best play") || !strings.Contains(warnings, "is down") {
 		t.Errorf("it warned: %s", warnings)
 	}
-	if _, _, warnings := write(t, report.Options{Bundles: stored + "/2/library.orrery"}, traces); !strings.Contains(warnings, "4 of 8 episodes; --bundles") {
+	if _, _, warnings := write(t, report.Options{Bundles: stored + "/2/library.orrery"}, traces); !strings.Contains(warnings, "no bundle was found for 4 of 8 episodes") {
 		t.Errorf("it warned: %s", warnings)
 	}
 }

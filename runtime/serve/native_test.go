@@ -76,6 +76,13 @@ func TestEveryDocumentedRouteIsServed(t *testing.T) {
 	}
 }
 
+func TestAPlainRequestToASocketIsToldToUpgrade(t *testing.T) {
+	f := newFixture(t, Options{})
+	for _, route := range []string{"GET /ws", "GET /v1/calls"} {
+		equal(t, route, testenv.Must(f.try(route, nil))(t).status, 426)
+	}
+}
+
 func TestListingStartsNothingAndSurvivesABadBundle(t *testing.T) {
 	dir := bundles(t)
 	if err := os.WriteFile(filepath.Join(dir, "torn.orrery"), []byte("PK"), 0o666); err != nil {

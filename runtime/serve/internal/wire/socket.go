@@ -54,6 +54,12 @@ type Answerer func(out, message []byte) []byte
 // Serve accepts a WebSocket, and answers each of its messages with one. It returns
 // when the socket closes, and reports whether that was for being idle.
 func (s Sockets) Serve(w http.ResponseWriter, r *http.Request, answer Answerer) (expired bool) {
+	// UpgradeHTTP would drop the connection, which a plain client means to use again.
+	if r.Header.Get("Upgrade") == "" {
+		w.Header().Set("Upgrade", "websocket")
+		http.Error(w, "this route is a WebSocket", http.StatusUpgradeRequired)
+		return false
+	}
 	// The guard has checked the origin.
 	conn, buffered, _, err := ws.UpgradeHTTP(r, w)
 	if conn != nil {
