@@ -253,20 +253,12 @@ func (x *examination) checkFigures(all []statement, brief string) error {
 		n := valueOf(numeral)
 		stated = append(stated, n, 100+n, 100-n, n/100, 1+n/100, 1-n/100, n/1000)
 	}
-	// A figure that another task lacks has been worked out from the values.
-	first, second := x.openings[0], x.openings[1]
-	constant := strings.ToLower(second.begun.ep.Instruction())
-	for _, p := range x.handbook(second) {
-		constant += "\n" + strings.ToLower(p.words)
-	}
+	first := x.openings[0]
 	for _, s := range slices.Concat(all, statements(x.handbook(first), brief)) {
 		if s.heard || s.from != nil && s.from != first || !anyNumeral.MatchString(s.words) && !strings.Contains(s.words, "half") && !strings.Contains(s.words, "le ") && !strings.Contains(s.words, "twice") {
 			continue
 		}
 		for _, m := range statesFigure.FindAllStringSubmatch(s.words, -1) {
-			if s.from != nil && !strings.Contains(constant, m[0]) {
-				continue
-			}
 			meant := multiples[m[3]]
 			if meant == nil {
 				meant = []float64{valueOf(m[1] + m[2])}
@@ -274,12 +266,20 @@ func (x *examination) checkFigures(all []statement, brief string) error {
 			explained := func(n float64) bool {
 				return slices.Contains([]float64{0, 0.001, 0.01, 0.1, 1}, n) || n == 100 && m[3] == "" || slices.ContainsFunc(stated, func(v float64) bool { return same(v, n) }) || x.explains(first, n, m[1] == "")
 			}
-			if !ofDisplay.MatchString(s.words) && (s.from != nil || !ofListing.MatchString(s.words)) && !strings.Contains(brief, m[0]) && !slices.ContainsFunc(meant, explained) {
+			if !ofDisplay.MatchString(s.words) && (s.from != nil || !ofListing.MatchString(s.words)) && !strings.Contains(brief, m[0]) && !slices.ContainsFunc(meant, explained) && (s.from == nil || x.everyTaskSays(m[0])) {
 				return s.fail(Truthful, "%s says %q, and neither the game nor the task has that figure. Add no limit or odds of your own, and take every number from Start.", s.where, m[0])
 			}
 		}
 	}
 	return nil
+}
+
+// everyTaskSays tells a constant figure from one that is worked out from the values, which two tasks may share by chance.
+func (x *examination) everyTaskSays(words string) bool {
+	says := func(text string) bool { return strings.Contains(strings.ToLower(text), words) }
+	return !slices.ContainsFunc(x.openings[1:], func(o *opening) bool {
+		return !says(o.begun.ep.Instruction()) && !slices.ContainsFunc(x.handbook(o), func(p passage) bool { return says(p.words) })
+	})
 }
 
 // handbook returns what the read tools say at the start that is about no record, which is where a guest may keep its rules.

@@ -109,6 +109,16 @@ func TestRenderingsAreAdmitted(t *testing.T) {
 	})
 }
 
+// Admission's first two tasks have one capacity here, and the instruction states twice that.
+func TestAFigureThatTwoTasksShareByChanceIsAdmitted(t *testing.T) {
+	style := variety.Style{
+		"commit": "draft", "format": "prose", "keys": "ids", "lists": "long", "notices": "none", "outages": "none",
+		"records": "flat", "refusals": "terse", "rules": "told", "totals": "none", "units": "bare",
+	}
+	s := setting{inventory.V2, mechanisms.Rules{"lead": "one", "unmet": "lost"}, style, 3218298319517918}
+	testenv.Must(admission.Options{}.Admit(t.Context(), s.contents(t, compiler.Builtin), s.task(t, nil)))(t)
+}
+
 // stateSizes makes the online policy's calls and then reads, up to 1,000 calls.
 // It goes below package episode, which keeps its state image to itself.
 func stateSizes(t *testing.T, c bundle.Contents) (first, largest int) {
