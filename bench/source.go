@@ -16,7 +16,7 @@ var program []byte
 
 // fromSource times whole processes, from a source that no cache has seen to its output.
 func (r *run) fromSource(ctx context.Context) ([]row, error) {
-	with := func(compiler string) sampler {
+	with := func(orrery, compiler string) sampler {
 		return func() (float64, error) {
 			stamp := []byte(strconv.FormatInt(time.Now().UnixNano(), 10))
 			path := filepath.Join(r.dir, "program.go")
@@ -24,16 +24,22 @@ func (r *run) fromSource(ctx context.Context) ([]row, error) {
 				return 0, err
 			}
 			began := time.Now()
-			output, err := command(ctx, r.orrery, "exec", path, "--compiler", compiler).Output()
+			output, err := command(ctx, orrery, "exec", path, "--compiler", compiler).Output()
 			if want := fmt.Sprintf(`%s {"bought":["SHP-103","SHP-104","SHP-102"],"profit":308}`+"\n", stamp); err == nil && string(output) != want {
 				err = fmt.Errorf("with --compiler %s the program printed %q, not %q", compiler, output, want)
 			}
 			return time.Since(began).Seconds(), err
 		}
 	}
-	x, err := inTurn(9, with("builtin"), with("go"))
+	released := filepath.Join(r.release, "bin/orrery")
+	x, err := inTurn(9, with(r.orrery, "builtin"), with(r.orrery, "go"), with(released, "builtin"), with(released, "go"))
 	if err != nil {
 		return nil, err
 	}
-	return []row{seconds.lead("new source to first result", x[0], "`--compiler go`", x[1])}, nil
+	const measure = "new source to first result"
+	return []row{
+		seconds.lead(measure, x[0], "`--compiler go`", x[1]),
+		seconds.lead(measure, x[0], releaseName, x[2]),
+		seconds.lead(measure, x[0], releaseName+", `--compiler go`", x[3]),
+	}, nil
 }

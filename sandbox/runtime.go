@@ -18,7 +18,7 @@ type Runtime struct {
 
 // RuntimeConfig bounds a [Runtime], in bytes. A field of zero or less means the default.
 type RuntimeConfig struct {
-	Code int64 // compiled code; 768 MiB
+	Code int64 // compiled code; 512 MiB
 
 	// Idle bounds the instances that are kept between calls; 128 MiB. Those of
 	// one module, the last whose large states took half of it, do not count.
@@ -35,7 +35,7 @@ var defaultRuntime = NewRuntime(RuntimeConfig{})
 
 // NewRuntime returns a Runtime with empty caches. It needs no closing.
 func NewRuntime(c RuntimeConfig) *Runtime {
-	r := &Runtime{cache: cache{maxCode: cmp.Or(max(c.Code, 0), 768<<20), maxMachines: cmp.Or(max(c.Idle, 0), 128<<20)}}
+	r := &Runtime{cache: cache{maxCode: cmp.Or(max(c.Code, 0), 512<<20), maxMachines: cmp.Or(max(c.Idle, 0), 128<<20)}}
 	if c.Running > 0 {
 		r.running, r.maxRunning = semaphore.NewWeighted(c.Running), c.Running
 	}

@@ -80,7 +80,7 @@ func (s *Store) shedIfCrowded(play *episode.Episode) {
 // runtimeFor returns a sandbox whose caches and running calls keep to their shares.
 func runtimeFor(memory int64) *sandbox.Runtime {
 	return sandbox.NewRuntime(sandbox.RuntimeConfig{
-		Code: min(memory/codeShare, 768<<20), Idle: memory / idleShare, Running: memory / runningShare,
+		Code: min(memory/codeShare, 512<<20), Idle: memory / idleShare, Running: memory / runningShare,
 	})
 }
 
