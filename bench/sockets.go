@@ -134,7 +134,7 @@ func (l load) sampler(ctx context.Context) sampler {
 	}
 }
 
-// serveEcho is the most that any Go server could do with these clients.
+// serveEcho shows what these clients reach against a Go server that does no work.
 func serveEcho() error {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		conn, err := websocket.Accept(w, r, nil)
